@@ -1,0 +1,58 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { messageOf, refused } from '../errors.ts';
+import { asBuffer, startsWith } from './bytes.ts';
+import { MAX_BYTES, tooLarge } from './limits.ts';
+
+// Three distinct types, so that compressing or encoding twice does not compile.
+export interface Plain {
+  readonly form: 'plain';
+  readonly bytes: Uint8Array;
+}
+export interface Gzip {
+  readonly form: 'gzip';
+  readonly bytes: Uint8Array;
+}
+export interface Base64 {
+  readonly form: 'base64';
+  readonly bytes: Uint8Array;
+}
+
+const GZIP_OS_FIELD = 9;
+const GZIP_OS_UNKNOWN = 255;
+
+export function isGzip(bytes: Uint8Array): boolean {
+  return startsWith(bytes, [0x1f, 0x8b]);
+}
+
+/** Gzip that was read as UTF-8 and written out again: its second byte became U+FFFD. */
+export function isRuinedGzip(bytes: Uint8Array): boolean {
+  return startsWith(bytes, [0x1f, 0xef, 0xbf, 0xbd, 0x08]);
+}
+
+export function plain(bytes: Uint8Array): Plain {
+  return { form: 'plain', bytes };
+}
+
+export function plainOrGzip(bytes: Uint8Array): Plain | Gzip {
+  return isGzip(bytes) ? { form: 'gzip', bytes } : plain(bytes);
+}
+
+export function gzip(content: Plain): Gzip {
+  const bytes = gzipSync(content.bytes, { level: 9 });
+  // zlib records the operating system here, which would make the bytes differ between machines.
+  bytes[GZIP_OS_FIELD] = GZIP_OS_UNKNOWN;
+  return { form: 'gzip', bytes };
+}
+
+export function base64(content: Plain | Gzip): Base64 {
+  return { form: 'base64', bytes: Buffer.from(asBuffer(content.bytes).toString('base64')) };
+}
+
+export function gunzip(bytes: Uint8Array, what: string): Uint8Array {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: MAX_BYTES });
+  } catch (error) {
+    if (error instanceof RangeError) throw tooLarge(`${what}, once unpacked,`);
+    throw refused('gzip-damaged', `${what} starts like gzip but cannot be unpacked: ${messageOf(error)}.`);
+  }
+}

@@ -1,0 +1,20 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: 'unit', include: ['{app,main,renderer,scripts}/**/*.test.ts'], testTimeout: 20_000 } },
+      {
+        test: {
+          name: 'guests',
+          include: ['e2e/guests/**/*.test.ts'],
+          globalSetup: ['e2e/support/build-images.ts'],
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+          maxConcurrency: 2,
+          fileParallelism: false,
+        },
+      },
+    ],
+  },
+});
