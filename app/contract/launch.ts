@@ -1,0 +1,34 @@
+import { z } from 'zod';
+
+export const FAULTS = ['drop', 'double-base64', 'utf8-mangle'] as const;
+export type Fault = (typeof FAULTS)[number];
+
+export const DEFAULT_TIMEOUT_SECONDS = 900;
+export const DEFAULT_CHECK_RETRY_SECONDS = 10;
+// A longer wait would overflow a timer.
+export const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
+
+export const userNameSchema = z.string().regex(/^[\w.][\w.@-]*\$?$/, 'is not a user name');
+
+/** What to wait for once cloud-init has ended, and for how long in all. */
+export const waitSchema = z.object({
+  checks: z.array(z.string().min(1)).max(100).default([]),
+  checkUser: userNameSchema.optional(),
+  checkRetrySeconds: z.number().min(0).max(MAX_TIMEOUT_SECONDS).default(DEFAULT_CHECK_RETRY_SECONDS),
+  timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).default(DEFAULT_TIMEOUT_SECONDS),
+  allowEmpty: z.boolean().default(false),
+});
+export type WaitOptions = z.output<typeof waitSchema>;
+
+export const launchSchema = waitSchema.extend({
+  provider: z.string().default('sandbox'),
+  image: z.string().optional(),
+  /** The login, for user-data that replaces the image's default user. */
+  user: userNameSchema.optional(),
+  gzip: z.enum(['auto', 'always', 'never']).default('auto'),
+  verbatim: z.boolean().default(false),
+  force: z.boolean().default(false),
+  offline: z.boolean().default(false),
+  fault: z.enum(FAULTS).optional(),
+});
+export type LaunchOptions = z.output<typeof launchSchema>;
