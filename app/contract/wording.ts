@@ -16,3 +16,7 @@ export function formatDuration(milliseconds: number): string {
 export function formatPlace(place: { file: string | null; line: number | null }): string {
   return [place.file, place.line].filter((piece) => piece !== null).join(':');
 }
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -1,5 +1,10 @@
+import { formatPlace, plural } from '../contract/wording.ts';
 import { FirstbootError, refused } from '../errors.ts';
-import { isBlank } from '../userdata/bytes.ts';
+import { attachmentsPart } from '../project/attachments.ts';
+import type { Attachment } from '../project/attachments.ts';
+import { describeUnfilled, fillVariables } from '../project/variables.ts';
+import type { Variables } from '../project/variables.ts';
+import { isBlank, sameBytes } from '../userdata/bytes.ts';
 import { composeMultipart } from '../userdata/compose.ts';
 import { isRuinedGzip, plain, plainOrGzip } from '../userdata/encodings.ts';
 import type { Gzip, Plain } from '../userdata/encodings.ts';
@@ -8,15 +13,22 @@ import { readTopLevelParts } from '../userdata/parts.ts';
 import type { Part } from '../userdata/parts.ts';
 import type { SourceFile } from '../userdata/source.ts';
 import { repair } from './repair.ts';
+import type { Repaired } from './repair.ts';
 import type { Step } from './steps.ts';
 
 export interface UserData {
   files: SourceFile[];
+  attachments?: Attachment[];
+  variables?: Variables;
+}
+
+export interface AssembleOptions {
+  verbatim?: boolean | undefined;
 }
 
 /** The user-data as one document, before any provider has a say. */
 export interface Assembly {
-  /** The files after their repairs, which is what lint and diagnosis read. */
+  /** The files after their repairs and with variables filled in, which is what lint and diagnosis read. */
   files: SourceFile[];
   document: Plain | Gzip;
   steps: Step[];
@@ -27,23 +39,60 @@ export interface Assembly {
   blankFiles: string[];
 }
 
-export async function assemble(
-  userData: UserData,
-  options: { verbatim?: boolean | undefined },
-): Promise<Assembly> {
-  const { files: sources } = userData;
-  const size = sources.reduce((sum, { bytes }) => sum + bytes.length, 0);
-  requireSize(size, 'The user-data');
+export async function assemble(userData: UserData, options: AssembleOptions): Promise<Assembly> {
+  const { files: sources, attachments = [], variables = {} } = userData;
+  if (sources.length === 0) throw new FirstbootError('usage', 'no-files', 'There is no file to send.');
+  requireSize(sizeOf([...sources, ...attachments]), 'The user-data');
   requireParts(sources.length, 'The user-data');
   const source: Step = {
     id: 'source',
     label: sources.length > 1 ? `Source (${sources.length} files)` : 'Source',
-    bytes: size,
+    bytes: sizeOf(sources),
   };
   if (options.verbatim) return verbatim(userData, source);
 
+  const repaired = repairAll(sources);
+  const steps = [source, ...repaired.flatMap((result) => result.steps)];
+  const files = repaired.map(({ file }) => fillOrRefuse(file, variables));
+  const isFilled = files.some(
+    (file, index) => !sameBytes(file.bytes, (repaired[index] as Repaired).file.bytes),
+  );
+  if (isFilled) steps.push({ id: 'variables', label: 'Fill in variables', bytes: sizeOf(files) });
+  const blankFiles = files.filter(({ bytes }) => isBlank(bytes)).map(({ name }) => name);
+  if (attachments.length > 0) {
+    files.push(attachmentsPart(attachments));
+    steps.push({
+      id: 'attachments',
+      label: `Attach ${plural(attachments.length, 'file')} with write_files`,
+      bytes: sizeOf(files),
+    });
+  }
+  requireSize(sizeOf(files), 'The user-data');
+
+  const common = { files, steps, blankFiles, isVerbatim: false };
+  const [first] = files as [SourceFile];
+  if (files.length === 1 && !first.type && !first.merge) {
+    const own = isFilled ? null : repaired[0]?.ownGzip;
+    const ownGzip = own ? { document: plainOrGzip(own.bytes), steps: [source, ...own.steps] } : null;
+    return { ...common, document: plain(first.bytes), ownGzip };
+  }
+  const parts = await topLevelParts(files);
+  const document = composeMultipart(parts);
+  steps.push({
+    id: 'multipart',
+    label: `Combine ${plural(parts.length, 'part')} as MIME multipart`,
+    bytes: document.bytes.length,
+  });
+  return { ...common, document, ownGzip: null };
+}
+
+function sizeOf(files: readonly { bytes: Uint8Array }[]): number {
+  return files.reduce((sum, { bytes }) => sum + bytes.length, 0);
+}
+
+function repairAll(sources: readonly SourceFile[]): Repaired[] {
   let unpackedSize = 0;
-  const repaired = sources.map((file) => {
+  return sources.map((file) => {
     const result = repair(file, sources.length > 1);
     requireSize((unpackedSize += result.file.bytes.length), 'The user-data, once unpacked,');
     if (isRuinedGzip(result.file.bytes)) {
@@ -54,46 +103,28 @@ export async function assemble(
     }
     return result;
   });
-  const files = repaired.map(({ file }) => file);
-  const steps = [source, ...repaired.flatMap((result) => result.steps)];
-  const common = {
-    files,
-    isVerbatim: false,
-    blankFiles: files.filter(({ bytes }) => isBlank(bytes)).map(({ name }) => name),
-  };
-
-  const [first] = repaired;
-  if (!first) throw new FirstbootError('usage', 'no-files', 'There is no file to send.');
-  if (repaired.length === 1 && !first.file.type && !first.file.merge) {
-    const ownGzip = first.ownGzip && {
-      document: plainOrGzip(first.ownGzip.bytes),
-      steps: [source, ...first.ownGzip.steps],
-    };
-    return { ...common, document: plain(first.file.bytes), steps, ownGzip };
-  }
-
-  const parts = await topLevelParts(files);
-  const document = composeMultipart(parts);
-  steps.push({
-    id: 'multipart',
-    label: `Combine ${parts.length} ${parts.length === 1 ? 'part' : 'parts'} as MIME multipart`,
-    bytes: document.bytes.length,
-  });
-  return { ...common, document, steps, ownGzip: null };
 }
 
-function verbatim({ files }: UserData, source: Step): Assembly {
+function fillOrRefuse(file: SourceFile, variables: Variables): SourceFile {
+  const filled = fillVariables(file, variables);
+  const [unfilled] = filled.unfilled;
+  if (unfilled) throw refused('unset-variable', `${formatPlace(unfilled)}: ${describeUnfilled(unfilled)}`);
+  return filled.file;
+}
+
+function verbatim({ files, attachments = [] }: UserData, source: Step): Assembly {
   const [file] = files;
-  if (!file || files.length > 1) {
+  if (!file || files.length > 1 || attachments.length > 0) {
     throw new FirstbootError(
       'usage',
       'verbatim-needs-one-file',
       'Exact bytes can be sent for one file only.',
     );
   }
+  const { name, bytes } = file;
   return {
-    files,
-    document: plainOrGzip(file.bytes),
+    files: [{ name, bytes }],
+    document: plainOrGzip(bytes),
     steps: [source],
     ownGzip: null,
     isVerbatim: true,

@@ -101,6 +101,6 @@ async function openArchive(archive: Part): Promise<Part[]> {
 }
 
 /** The name that cloud-init gives a part in its logs and in the guest's `scripts` folder. */
-export function guestName(part: Part, index: number): string {
+export function guestName(part: Pick<Part, 'filename'>, index: number): string {
   return part.filename ?? `part-${String(index + 1).padStart(3, '0')}`;
 }

@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { guestPathSchema, modeSchema, partTypeSchema } from '../contract/project.ts';
+import type { Project } from '../contract/project.ts';
+
+export const MANIFEST_VERSION = 1;
+
+// Strict, because people edit it by hand and a misspelt key would otherwise do nothing without a word.
+export const manifestSchema = z.strictObject({
+  version: z.literal(MANIFEST_VERSION),
+  parts: z
+    .array(
+      z.strictObject({
+        file: z.string().min(1),
+        type: partTypeSchema.optional(),
+        merge: z.string().optional(),
+      }),
+    )
+    .min(1),
+  attachments: z
+    .array(
+      z.strictObject({ file: z.string().min(1), path: guestPathSchema, mode: modeSchema.default('0644') }),
+    )
+    .default([]),
+  variables: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String))
+    .default({}),
+  checks: z.array(z.string().min(1)).default([]),
+});
+
+/** Sorted and indented, so that a change makes a small diff. */
+export function formatManifest({ files, attachments, variables, checks }: Project): string {
+  const manifest: z.input<typeof manifestSchema> = {
+    version: MANIFEST_VERSION,
+    parts: files.map(({ name, type, merge }) => ({ file: name, type, merge })),
+    attachments: attachments.map(({ name, path, mode }) => ({ file: name, path, mode })),
+    variables: Object.fromEntries(
+      Object.entries(variables).toSorted(([left], [right]) => (left < right ? -1 : 1)),
+    ),
+    checks,
+  };
+  return `${JSON.stringify(manifest, null, 2)}\n`;
+}
