@@ -1,0 +1,129 @@
+import { z } from 'zod';
+import { LOG_SOURCES, STAGES, WAITS } from '../contract/run-terms.ts';
+import { VERDICTS } from '../contract/verdicts.ts';
+
+// This is a stored format, described in docs/formats.md. Fields may be added with a default, never changed.
+export const RECORDING_VERSION = 1;
+
+const count = z.number().int().nonnegative();
+const base64 = z.string();
+const fingerprintSchema = z.object({ bytes: count, sha256: z.string() });
+
+const causeSchema = z.object({
+  code: z.string(),
+  file: z.string().nullable(),
+  line: count.nullable(),
+  message: z.string(),
+  evidence: z.string(),
+  fix: z.string().nullable(),
+  log: z.object({ source: z.enum(LOG_SOURCES), line: count }).nullable(),
+});
+
+const deliverySchema = z.object({
+  status: z.enum(['verified', 'missing', 'altered', 'unverified']),
+  message: z.string(),
+  sent: fingerprintSchema.nullable(),
+  held: fingerprintSchema.nullable(),
+});
+
+const storedFileSchema = z.object({
+  name: z.string(),
+  data: base64,
+  type: z.string().optional(),
+  merge: z.string().optional(),
+  lineMap: z.array(count).optional(),
+});
+
+const loginFailureSchema = z.object({
+  reason: z.enum(['refused', 'filtered', 'unresolved', 'closed', 'denied', 'host-key']),
+  message: z.string(),
+});
+
+const cloudInitSchema = z.object({
+  presence: z.enum(['present', 'absent', 'disabled', 'killed']),
+  instanceId: z.string().nullable(),
+  stages: z.record(z.enum(STAGES), z.enum(['pending', 'running', 'done', 'failed'])),
+  errors: z.array(z.string()),
+  warnings: z.array(z.string()),
+  hasEnded: z.boolean(),
+});
+
+const checkSchema = z.object({
+  command: z.string(),
+  /** Null if it had not ended when time ran out. */
+  exitCode: z.number().nullable(),
+  output: z.string(),
+  attempts: count,
+});
+
+const unitSchema = z.object({
+  name: z.string(),
+  trouble: z.enum(['failed', 'restarting']),
+  /** It first started once cloud-init's last stage, which runs the user's scripts, had begun. */
+  startedInFinalStage: z.boolean(),
+  journal: z.string(),
+});
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type>; at: z.ZodNumber } & Shape> {
+  return z.object({ type: z.literal(type), at: z.number(), ...shape });
+}
+
+export const runEventSchema = z.discriminatedUnion('type', [
+  event('started', {
+    version: z.literal(RECORDING_VERSION),
+    id: z.string(),
+    name: z.string(),
+    /** Null for a host that Firstboot only watches. */
+    provider: z.string().nullable(),
+    image: z.string().nullable(),
+    fault: z.string().nullable(),
+    /** The user's files after their repairs. */
+    files: z.array(storedFileSchema),
+    /** What the guest should store. Null if nothing in particular is expected. */
+    payload: base64.nullable(),
+    allowEmpty: z.boolean(),
+    checks: z.array(z.string()),
+  }),
+  event('waiting', { name: z.enum(WAITS), hint: z.string() }),
+  event('created', { host: z.string() }),
+  event('provider-state', { state: z.string() }),
+  event('login-failed', loginFailureSchema.shape),
+  event('connected', {
+    user: z.string(),
+    hostKey: z.string(),
+    isPrivileged: z.boolean(),
+    bootId: z.string(),
+  }),
+  event('disconnected', {}),
+  event('log', { source: z.enum(LOG_SOURCES), generation: count, offset: count, data: base64 }),
+  event('note', { code: z.string(), message: z.string() }),
+  event('cloud-init', cloudInitSchema.shape),
+  /** `data` is what the guest holds, unless that equals the payload. */
+  event('delivery', { ...deliverySchema.shape, data: base64.nullable() }),
+  /** The chain of processes from cloud-init down to the one it waits for. */
+  event('processes', { commands: z.array(z.string()) }),
+  /** cloud-init has ended, its logs are read to the end, and no reboot is pending. */
+  event('settled', { units: z.array(unitSchema) }),
+  event('check', checkSchema.shape),
+  event('verdict', { verdict: z.enum(VERDICTS), causes: z.array(causeSchema), notes: z.array(causeSchema) }),
+  /** The run stopped without a verdict. */
+  event('aborted', { code: z.string(), message: z.string() }),
+  event('destroyed', {}),
+]);
+
+export type RunEvent = z.output<typeof runEventSchema>;
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
+export type NewEvent = { [Type in RunEvent['type']]: Omit<EventOf<Type>, 'at'> }[RunEvent['type']];
+
+export type Cause = z.output<typeof causeSchema>;
+export type Delivery = z.output<typeof deliverySchema>;
+export type Fingerprint = z.output<typeof fingerprintSchema>;
+export type StoredFile = z.output<typeof storedFileSchema>;
+export type LoginFailure = z.output<typeof loginFailureSchema>;
+export type CloudInitStatus = z.output<typeof cloudInitSchema>;
+export type CheckResult = z.output<typeof checkSchema>;
+export type TroubledUnit = z.output<typeof unitSchema>;
+export type Outcome = Omit<EventOf<'verdict'>, 'type' | 'at'>;

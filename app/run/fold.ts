@@ -1,0 +1,155 @@
+import type { LogSource, WaitName } from '../contract/run-terms.ts';
+import { bounded, readCloudInitStatus } from './cloud-init-status.ts';
+import { fingerprint } from './compare-delivery.ts';
+import type {
+  CheckResult,
+  CloudInitStatus,
+  Delivery,
+  EventOf,
+  Fingerprint,
+  LoginFailure,
+  Outcome,
+  RunEvent,
+  TroubledUnit,
+} from './events.ts';
+import { digestChunk, emptyDigest } from './log-digest.ts';
+import type { LogDigest } from './log-digest.ts';
+import { fromStoredBytes } from './stored-files.ts';
+
+export interface RunState {
+  id: string;
+  name: string;
+  provider: string | null;
+  image: string | null;
+  fault: string | null;
+  allowEmpty: boolean;
+  sent: Fingerprint | null;
+  startedAt: number;
+  createdAt: number | null;
+  endedAt: number | null;
+  host: string | null;
+  providerState: string | null;
+  wait: { name: WaitName; hint: string; since: number } | null;
+  /** The latest login that worked. */
+  login: Omit<EventOf<'connected'>, 'type' | 'at'> | null;
+  isConnected: boolean;
+  loginFailure: LoginFailure | null;
+  /** The stages are the latest boot's. Errors and warnings are those of every boot that was seen. */
+  cloudInit: CloudInitStatus;
+  delivery: Delivery | null;
+  processes: string[];
+  isSettled: boolean;
+  units: TroubledUnit[];
+  checks: { command: string; result: CheckResult | null }[];
+  notes: { code: string; message: string }[];
+  digests: Record<LogSource, LogDigest>;
+  outcome: Outcome | null;
+  aborted: { code: string; message: string } | null;
+  isDestroyed: boolean;
+}
+
+export function startRun(event: EventOf<'started'>): RunState {
+  const { id, name, provider, image, fault, allowEmpty } = event;
+  return {
+    id,
+    name,
+    provider,
+    image,
+    fault,
+    allowEmpty,
+    sent: event.payload === null ? null : fingerprint(fromStoredBytes(event.payload)),
+    startedAt: event.at,
+    createdAt: null,
+    endedAt: null,
+    host: null,
+    providerState: null,
+    wait: null,
+    login: null,
+    isConnected: false,
+    loginFailure: null,
+    cloudInit: readCloudInitStatus({ result: '', status: '', instanceId: '' }),
+    delivery: null,
+    processes: [],
+    isSettled: false,
+    units: [],
+    checks: event.checks.map((command) => ({ command, result: null })),
+    notes: [],
+    digests: { output: emptyDigest(), 'cloud-init': emptyDigest(), console: emptyDigest() },
+    outcome: null,
+    aborted: null,
+    isDestroyed: false,
+  };
+}
+
+/** The one way from events to state: a live run, the CLI and a reopened recording all come through here. */
+export function fold(state: RunState, event: RunEvent): RunState {
+  return { ...state, ...changes(state, event) };
+}
+
+function changes(state: RunState, event: RunEvent): Partial<RunState> {
+  switch (event.type) {
+    case 'started':
+      return {};
+    case 'waiting':
+      return {
+        wait: {
+          name: event.name,
+          hint: event.hint,
+          since: state.wait?.name === event.name ? state.wait.since : event.at,
+        },
+      };
+    case 'created':
+      return { host: event.host, createdAt: event.at };
+    case 'provider-state':
+      return { providerState: event.state };
+    case 'login-failed':
+      return { loginFailure: fields(event), isConnected: false };
+    case 'connected':
+      return { login: fields(event), isConnected: true, loginFailure: null };
+    case 'disconnected':
+      return { isConnected: false, isSettled: false };
+    case 'log':
+      return {
+        digests: {
+          ...state.digests,
+          [event.source]: digestChunk(state.digests[event.source], event.source, fromStoredBytes(event.data)),
+        },
+      };
+    case 'note':
+      return { notes: [...state.notes.filter(({ code }) => code !== event.code), fields(event)] };
+    case 'cloud-init': {
+      // A later clean boot does not erase what an earlier one reported.
+      const errors = bounded([...state.cloudInit.errors, ...event.errors]);
+      const warnings = bounded([...state.cloudInit.warnings, ...event.warnings]);
+      return { cloudInit: { ...fields(event), errors, warnings }, processes: [] };
+    }
+    case 'delivery':
+      return {
+        delivery: { status: event.status, message: event.message, sent: event.sent, held: event.held },
+      };
+    case 'processes':
+      return { processes: event.commands };
+    case 'settled':
+      return { isSettled: true, units: event.units };
+    case 'check':
+      return {
+        checks: state.checks.map((check) =>
+          check.command === event.command ? { ...check, result: fields(event) } : check,
+        ),
+      };
+    case 'verdict':
+      return { outcome: fields(event), wait: null, endedAt: event.at };
+    case 'aborted':
+      return { aborted: fields(event), wait: null, endedAt: event.at };
+    case 'destroyed':
+      return { isDestroyed: true, providerState: null, wait: null, endedAt: state.endedAt ?? event.at };
+  }
+}
+
+function fields<Event extends RunEvent>({
+  type: _type,
+  at: _at,
+  ...rest
+}: Event): Omit<Event, 'type' | 'at'> {
+  return rest;
+}

@@ -1,0 +1,264 @@
+import type { LogSource, Stage } from '../contract/run-terms.ts';
+import { asBuffer } from '../userdata/bytes.ts';
+import { readFailureSign } from './failure-signs.ts';
+import type { FailureSign } from './failure-signs.ts';
+import { readMarker, readRecordHead, toMilliseconds } from './log-record.ts';
+import type { Marker, RecordHead } from './log-record.ts';
+
+/** A line of a log, 1-based. */
+export interface LogLine {
+  line: number;
+  text: string;
+}
+
+export interface Span {
+  stage: Stage;
+  /** Null for the stage itself. */
+  module: string | null;
+  line: number;
+  startedAt: number;
+  endedAt: number | null;
+  hasFailed: boolean;
+}
+
+/** A record that is a warning or worse, or that tells of a command that failed. */
+export interface Complaint extends LogLine {
+  level: string;
+  logger: string;
+  module: string | null;
+  /** The lines that follow it, less a traceback's frames. */
+  detail: string[];
+  /** The other output just before it. */
+  before: LogLine[];
+}
+
+export interface Boot {
+  /** Its first line in the logs, which both of them and the console print alike. */
+  banner: string;
+  instanceId: string | null;
+  spans: Span[];
+  complaints: Complaint[];
+  signs: (FailureSign & LogLine)[];
+  /** The latest of the user's or the vendor's scripts to start. */
+  lastScript: (LogLine & { path: string }) | null;
+  /** Where a signal stopped cloud-init. */
+  signal: (LogLine & { module: string }) | null;
+  /** The `shutdown` command that `power_state` has announced. */
+  powerCommand: string | null;
+  /** cloud-init's own account of the user-data that it read. */
+  userDataRead: (LogLine & { bytes: number }) | null;
+  hasFinished: boolean;
+}
+
+/** What a verdict needs from one log. Its size is bounded, however long the log is. */
+export interface LogDigest {
+  bytes: number;
+  newlines: number;
+  /** The start of the unfinished last line, one character to a byte, so that no UTF-8 sequence is split. */
+  partial: string;
+  boots: Boot[];
+  recent: LogLine[];
+  /** Lines that start no record belong to the latest complaint. */
+  isInComplaint: boolean;
+  hostKeys: string[];
+}
+
+const LIMITS = {
+  lineLength: 2000,
+  boots: 24,
+  spans: 400,
+  complaints: 100,
+  detail: 24,
+  signs: 400,
+  signsPerProgram: 20,
+  recent: 4,
+  hostKeys: 16,
+};
+
+const BANNER = /^Cloud-init v\. \S+ (?:running '([\w:-]+)'|(finished)) at /;
+const CONSOLE_PREFIX = /^.*?cloud-init\[\d+\]: /;
+const SCRIPT_START = /^Running command \[(?:'\/bin\/sh', )?'(\/var\/lib\/cloud\/[^']+|[^']+\/tmp\w+\.sh)'\]/;
+const POWER_CHANGE_CANCELLED = /condition not met|do not apply change|Unexpected (?:error|Exception)/;
+// 25.1 overwrites the words of this message with the stack that should follow them.
+const SIGNAL = /^(?:Cloud-init \S+ received SIG|Received signal \d+|\s*Filename: \/)/;
+
+export function emptyDigest(): LogDigest {
+  return { bytes: 0, newlines: 0, partial: '', boots: [], recent: [], isInComplaint: false, hostKeys: [] };
+}
+
+export function lineCount({ newlines, partial }: LogDigest): number {
+  return newlines + (partial === '' ? 0 : 1);
+}
+
+export function digestChunk(previous: LogDigest, source: LogSource, chunk: Uint8Array): LogDigest {
+  // Only the latest boot can change.
+  const latest = structuredClone(previous.boots.slice(-1));
+  const digest = {
+    ...previous,
+    boots: [...previous.boots.slice(0, -1), ...latest],
+    recent: [...previous.recent],
+  };
+  const lines = (digest.partial + asBuffer(chunk).toString('latin1')).split('\n');
+  digest.partial = detach((lines.pop() ?? '').slice(0, LIMITS.lineLength), 'latin1');
+  digest.bytes += chunk.length;
+  for (const text of lines) {
+    digest.newlines += 1;
+    const line = text.length > LIMITS.lineLength ? text.slice(0, LIMITS.lineLength) : text;
+    if (source === 'console') digestConsoleLine(digest, line);
+    else digestLine(digest, source, line.endsWith('\r') ? line.slice(0, -1) : line);
+  }
+  digest.recent = digest.recent.map((line) => ({ ...line, text: detach(line.text, 'latin1') }));
+  return digest;
+}
+
+/** A copy, because a slice would keep its whole chunk in memory. */
+function detach(latin1: string, encoding: 'latin1' | 'utf8' = 'utf8'): string {
+  return Buffer.from(latin1, 'latin1').toString(encoding);
+}
+
+export function recentLines(digest: LogDigest): LogLine[] {
+  return digest.recent.map(({ line, text }) => ({ line, text: detach(text) }));
+}
+
+function digestConsoleLine(digest: LogDigest, text: string): void {
+  const hostKey = /\d+ (SHA256:[\w+/]{43}) .*\((?:RSA|ECDSA|ED25519)\)/.exec(text)?.[1];
+  if (hostKey) digest.hostKeys = [...digest.hostKeys, detach(hostKey)].slice(-LIMITS.hostKeys);
+  const prefix = CONSOLE_PREFIX.exec(text)?.[0];
+  if (prefix) digestLine(digest, 'console', text.slice(prefix.length).trimEnd());
+}
+
+function digestLine(digest: LogDigest, source: LogSource, text: string): void {
+  const head = readRecordHead(text);
+  const message = head?.message ?? text;
+  const banner = message.startsWith('Cloud-init v. ') ? BANNER.exec(message) : null;
+  if (banner?.[1] === 'init-local' || digest.boots.length === 0)
+    startBoot(digest, banner ? detach(message) : '');
+  const boot = digest.boots.at(-1) as Boot;
+  if (banner?.[2]) boot.hasFinished = true;
+
+  if (head || banner) digest.isInComplaint = false;
+  if (head) return digestRecord(digest, boot, head, source);
+  if (digest.isInComplaint) addDetail(boot.complaints.at(-1) as Complaint, text);
+  if (banner) digest.recent = [];
+  else if (source !== 'cloud-init') digestOutput(digest, boot, text);
+}
+
+function startBoot(digest: LogDigest, banner: string): void {
+  // An instance's first boot is the one that ran its user-data, so a repeat of the same instance makes room.
+  if (digest.boots.length >= LIMITS.boots) {
+    const repeat = digest.boots.findIndex(
+      (boot, index) => index > 1 && boot.instanceId === digest.boots[index - 1]?.instanceId,
+    );
+    digest.boots.splice(Math.max(0, repeat), 1);
+  }
+  digest.boots.push({
+    banner,
+    instanceId: null,
+    spans: [],
+    complaints: [],
+    signs: [],
+    lastScript: null,
+    signal: null,
+    powerCommand: null,
+    userDataRead: null,
+    hasFinished: false,
+  });
+}
+
+function digestRecord(digest: LogDigest, boot: Boot, head: RecordHead, source: LogSource): void {
+  const { level, logger, message } = head;
+  const line = digest.newlines;
+  const marker = logger === 'handlers.py' ? readMarker(message) : null;
+  if (marker) return addMarker(boot, marker, line, toMilliseconds(head.time));
+
+  const here = (): LogLine => ({ line, text: detach(message) });
+  const isRoutine = level === 'DEBUG' || level === 'INFO' || level === 'TRACE';
+  const last = boot.complaints.at(-1);
+  if (logger === 'cc_power_state_change.py' && POWER_CHANGE_CANCELLED.test(message)) boot.powerCommand = null;
+  if (SIGNAL.test(message)) {
+    const module = openModule(boot);
+    if (module) boot.signal ??= { ...here(), module };
+  } else if (isRoutine && last?.line === line - 1 && last.text === detach(message)) {
+    // An exception is logged twice: as a warning, then for debugging with its traceback.
+    digest.isInComplaint = true;
+  } else if (!isRoutine || message.startsWith('Unexpected error while running command')) {
+    if (boot.complaints.length >= LIMITS.complaints && !makeRoomForComplaint(boot)) return;
+    boot.complaints.push({
+      ...here(),
+      level: detach(level),
+      logger: detach(logger),
+      module: openModule(boot),
+      detail: [],
+      before: recentLines(digest),
+    });
+    // In the output log, what follows a warning is usually a script's output.
+    digest.isInComplaint = source === 'cloud-init' || level !== 'WARNING';
+  } else {
+    digestRoutineRecord(boot, message, here);
+  }
+}
+
+/** A flood of one kind of warning must not hide the failure that comes after it. */
+function makeRoomForComplaint({ complaints }: Boot): boolean {
+  const repeat = complaints.findLastIndex(
+    (complaint, index) => complaint.logger === complaints[index - 1]?.logger,
+  );
+  if (repeat !== -1) complaints.splice(repeat, 1);
+  return repeat !== -1;
+}
+
+function digestRoutineRecord(boot: Boot, message: string, here: () => LogLine): void {
+  if (message.startsWith('Running command [')) {
+    const path = SCRIPT_START.exec(message)?.[1];
+    if (path) boot.lastScript = { ...here(), path: detach(path) };
+  } else if (message.startsWith('Read')) {
+    const bytes = /^Read(?:ing)? (\d+) bytes from \S+\/(?:user[-_]data|user-data\.txt)$/.exec(message)?.[1];
+    if (bytes && (boot.userDataRead?.bytes ?? 0) === 0)
+      boot.userDataRead = { ...here(), bytes: Number(bytes) };
+  } else if (message.startsWith('After pid ')) {
+    boot.powerCommand = detach(message.replace(/^.*will execute: /, ''));
+  } else if (message.startsWith('[')) {
+    const instanceId = /init will now be targeting instance id: (.+)\. new=/.exec(message)?.[1];
+    if (instanceId) boot.instanceId = detach(instanceId);
+  }
+}
+
+function addMarker(boot: Boot, { edge, stage, module, hasFailed }: Marker, line: number, time: number): void {
+  const open = boot.spans.findLast(
+    (span) => span.stage === stage && span.module === module && span.endedAt === null,
+  );
+  if (edge === 'finish' && open) Object.assign(open, { endedAt: time, hasFailed });
+  if (edge === 'finish' || boot.spans.length >= LIMITS.spans) return;
+
+  const span = { stage: detach(stage) as Stage, line, startedAt: time, endedAt: null, hasFailed: false };
+  // The first stage starts before logging is set up, so its own marker is often missing.
+  if (module !== null && !boot.spans.some((other) => other.stage === stage))
+    boot.spans.push({ ...span, module: null });
+  boot.spans.push({ ...span, module: module && detach(module) });
+}
+
+export function openModule(boot: Boot): string | null {
+  return boot.spans.findLast((span) => span.module !== null && span.endedAt === null)?.module ?? null;
+}
+
+function addDetail({ detail }: Complaint, text: string): void {
+  const isFrame =
+    /^(?: {2}File "| {4}\S| +[~^]+$|Traceback \(|The above exception|During handling|-{20}|$)/.test(text) &&
+    !/^ +in "/.test(text);
+  if (isFrame) return;
+  // The end of a chain of exceptions says the most.
+  if (detail.push(detach(text)) > LIMITS.detail) detail.splice(LIMITS.detail / 2, 1);
+}
+
+function digestOutput(digest: LogDigest, boot: Boot, text: string): void {
+  if (text === '' || text.startsWith('ci-info: ')) return;
+  if (digest.recent.push({ line: digest.newlines, text }) > LIMITS.recent) digest.recent.shift();
+  if (boot.signs.length >= LIMITS.signs || !/: | failed|Abort\./.test(text)) return;
+  const decoded = detach(text.slice(text.lastIndexOf('\r') + 1));
+  const sign = readFailureSign(decoded);
+  if (!sign) return;
+  const alike = boot.signs.filter(({ program }) => program === sign.program);
+  if (alike.length < LIMITS.signsPerProgram && !alike.some((other) => other.text === decoded)) {
+    boot.signs.push({ ...sign, line: digest.newlines, text: decoded });
+  }
+}

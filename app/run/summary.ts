@@ -1,0 +1,28 @@
+import { LOG_SOURCES } from '../contract/run-terms.ts';
+import type { LogSource } from '../contract/run-terms.ts';
+import { currentBoots } from './boots.ts';
+import type { RunState } from './fold.ts';
+import { lineCount } from './log-digest.ts';
+import type { Span } from './log-digest.ts';
+
+/** What the window gets. It asks for log lines separately, by range. */
+export interface RunSummary extends Omit<RunState, 'digests'> {
+  logs: Record<LogSource, { lines: number; bytes: number }>;
+  /** One list for each boot. */
+  timeline: Span[][];
+}
+
+export function summarise(state: RunState): RunSummary {
+  const { digests, ...rest } = state;
+  const logs = LOG_SOURCES.map((source) => [
+    source,
+    { lines: lineCount(digests[source]), bytes: digests[source].bytes },
+  ]);
+  return {
+    ...rest,
+    logs: Object.fromEntries(logs) as RunSummary['logs'],
+    timeline: currentBoots(state, 'cloud-init')
+      .map(({ spans }) => spans)
+      .filter((spans) => spans.length > 0),
+  };
+}

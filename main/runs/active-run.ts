@@ -1,0 +1,58 @@
+import { randomBytes } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import { FirstbootError, messageOf } from '../../app/errors.ts';
+import { PRIVATE_FOLDER, fileOfRun } from '../store/home.ts';
+import type { Home } from '../store/home.ts';
+import { waitForLock } from '../store/lock.ts';
+import { Recording } from '../store/recording.ts';
+
+/** A run that this process drives. It holds the run's lock until `done` settles. */
+export interface ActiveRun {
+  recording: Recording;
+  /** Rejects if the run ended without a verdict, other than by `stop`. */
+  done: Promise<void>;
+  stop(): void;
+}
+
+type StartFields = Omit<Parameters<typeof Recording.create>[1], 'id'>;
+
+export function recordingPath(home: Home, id: string): string {
+  return fileOfRun(home.runs, id, '.ndjson');
+}
+
+export async function beginRun(
+  home: Home,
+  fields: StartFields,
+  drive: (recording: Recording, stop: AbortSignal) => Promise<void>,
+): Promise<ActiveRun> {
+  const id = randomBytes(5).toString('hex');
+  const stopping = new AbortController();
+  await mkdir(home.runs, PRIVATE_FOLDER);
+  const release = await waitForLock(recordingPath(home, id), stopping.signal);
+  const recording = Recording.create(recordingPath(home, id), {
+    id,
+    ...fields,
+    checks: [...new Set(fields.checks)],
+  });
+
+  const run = async (): Promise<void> => {
+    // The caller subscribes first, and so sees every event.
+    await new Promise(setImmediate);
+    try {
+      await drive(recording, stopping.signal);
+    } catch (error) {
+      const wasStopped = stopping.signal.aborted && (error as Error).name === 'AbortError';
+      if (!recording.state.outcome)
+        recording.append({ type: 'aborted', ...describeAbort(error, wasStopped) });
+      if (!wasStopped) throw error;
+    } finally {
+      await release();
+    }
+  };
+  return { recording, done: run(), stop: () => stopping.abort() };
+}
+
+function describeAbort(error: unknown, wasStopped: boolean): { code: string; message: string } {
+  if (wasStopped) return { code: 'interrupted', message: 'The run was stopped before its verdict.' };
+  return { code: error instanceof FirstbootError ? error.code : 'internal', message: messageOf(error) };
+}

@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ConnectionLost } from '../ssh/connection.ts';
+import type { Connection } from '../ssh/connection.ts';
+import { quote } from '../ssh/quote.ts';
+import { runCommand } from '../ssh/run-command.ts';
+import { logIn } from './log-in.ts';
+import { announceWait } from './watch-context.ts';
+import type { Watch } from './watch-context.ts';
+
+const RETRY_PAUSE_MS = 500;
+
+/** On a fresh login, because the user-data may just have added the user to a group. */
+export async function runChecks(watch: Watch): Promise<void> {
+  const { recording, options, signal } = watch;
+  let connection: Connection | null = null;
+  try {
+    for (const { command } of recording.state.checks) {
+      let retryUntil: number | null = null;
+      for (let attempts = 1; ; attempts += 1) {
+        if (!connection || connection.closed.aborted) connection = await logInAfresh(watch);
+        announceWait(recording, 'checks', command);
+        retryUntil ??= performance.now() + options.checkRetrySeconds * 1000;
+        const result = await runCommand(connection, asUser(command, options.checkUser)).catch(
+          (error: unknown) => {
+            if (!(error instanceof ConnectionLost)) throw error;
+            return { exitCode: null, output: '' };
+          },
+        );
+        // A retry that is cut off says less than the attempt before it.
+        if (result.exitCode !== null || attempts === 1)
+          recording.append({ type: 'check', command, attempts, ...result });
+        signal.throwIfAborted();
+        if (result.exitCode === 0 || performance.now() >= retryUntil) break;
+        await sleep(RETRY_PAUSE_MS, undefined, { signal });
+      }
+    }
+  } finally {
+    connection?.close();
+  }
+}
+
+async function logInAfresh(watch: Watch): Promise<Connection> {
+  const { recording } = watch;
+  announceWait(recording, 'checks', 'Logging in afresh.');
+  const connection = await logIn(watch);
+  if (recording.state.login) recording.append({ type: 'connected', ...recording.state.login });
+  return connection;
+}
+
+/** sudo only changes the user here. The check has that user's rights and groups, as at a login of their own. */
+function asUser(command: string, user: string | undefined): string {
+  return user === undefined
+    ? command
+    : `sudo -n -H -u ${quote(user)} -- sh -lc ${quote(`cd 2>/dev/null || cd /\n${command}`)}`;
+}

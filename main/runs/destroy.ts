@@ -1,0 +1,57 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { FirstbootError } from '../../app/errors.ts';
+import { findProvider } from '../providers/registry.ts';
+import { PRIVATE_FOLDER, unknownRun } from '../store/home.ts';
+import type { Home } from '../store/home.ts';
+import { ifMissing } from '../store/json-file.ts';
+import { readLedgerEntry, removeLedgerEntry } from '../store/ledger.ts';
+import type { LedgerEntry } from '../store/ledger.ts';
+import { LOCK_STALE_MS, waitForLock } from '../store/lock.ts';
+import type { Release } from '../store/lock.ts';
+import { Recording } from '../store/recording.ts';
+import { recordingPath } from './active-run.ts';
+
+/** For the holder of the run's lock. The ledger lets go only once the provider has confirmed. */
+export async function destroyInstance(
+  home: Home,
+  { id, provider }: LedgerEntry,
+  recording: Recording | null,
+): Promise<void> {
+  await findProvider(provider).destroy(id);
+  await removeLedgerEntry(home, id);
+  recording?.append({ type: 'destroyed' });
+}
+
+/** Destroying what is already destroyed succeeds. */
+export async function destroyRun(home: Home, id: string): Promise<void> {
+  const path = recordingPath(home, id);
+  if (!(await readLedgerEntry(home, id))) {
+    if (await Recording.open(path).catch(ifMissing(null))) return;
+    throw unknownRun(id);
+  }
+  const release = await takeOver(path, id);
+  try {
+    const entry = await readLedgerEntry(home, id);
+    // A recording that cannot be read is no reason to leave a server running.
+    if (entry) await destroyInstance(home, entry, await Recording.open(path).catch(() => null));
+  } finally {
+    await release();
+  }
+}
+
+async function takeOver(path: string, id: string): Promise<Release> {
+  await mkdir(dirname(path), PRIVATE_FOLDER);
+  // Long enough for the lock of a killed process to go stale.
+  const patience = AbortSignal.timeout(LOCK_STALE_MS + 2000);
+  try {
+    return await waitForLock(path, patience);
+  } catch (error) {
+    if (!patience.aborted) throw error;
+    throw new FirstbootError(
+      'provider',
+      'run-in-use',
+      `Another Firstboot process is still watching ${id}. Stop it there first.`,
+    );
+  }
+}

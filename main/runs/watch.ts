@@ -1,0 +1,87 @@
+import type { WaitOptions } from '../../app/contract/launch.ts';
+import { judge } from '../../app/diagnosis/judge.ts';
+import { ConnectionLost } from '../ssh/connection.ts';
+import { GuestShell, ShellEnded } from '../ssh/guest-shell.ts';
+import { Pacer } from '../ssh/pacer.ts';
+import { identify } from '../ssh/probe.ts';
+import type { Recording } from '../store/recording.ts';
+import { runChecks } from './checks.ts';
+import { Follower } from './follow.ts';
+import { logIn, recordLoginFailure } from './log-in.ts';
+import { OutsideView } from './outside-view.ts';
+import { filesOfRun } from './run-files.ts';
+import { announceWait } from './watch-context.ts';
+import type { Guest, Watch } from './watch-context.ts';
+
+/** Logs in, follows cloud-init, runs the checks and records the verdict. It throws only if `stop` aborts. */
+export async function watchGuest(
+  guest: Guest,
+  recording: Recording,
+  options: WaitOptions,
+  stop: AbortSignal,
+): Promise<void> {
+  const ending = new AbortController();
+  const giveUp = (): void => ending.abort();
+  const deadline = setTimeout(giveUp, options.timeoutSeconds * 1000);
+  const signal = AbortSignal.any([stop, ending.signal]);
+  const watch: Watch = { guest, recording, options, signal, giveUp, pacer: new Pacer(guest.target.isRemote) };
+  const outside = new OutsideView(watch);
+  const looks = [outside.poll()];
+  // They are awaited below. Until then, a failure must not count as unhandled.
+  const lookNow = (): void => void looks[looks.push(outside.look()) - 1]?.catch(giveUp);
+  looks[0]?.catch(giveUp);
+
+  try {
+    await followToEnd(watch, lookNow);
+    await runChecks(watch);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    clearTimeout(deadline);
+    giveUp();
+    await Promise.all(looks);
+  }
+  stop.throwIfAborted();
+  recording.append({ type: 'verdict', ...(await judge(recording.state, filesOfRun(recording))) });
+}
+
+async function followToEnd(watch: Watch, lookFromOutside: () => void): Promise<void> {
+  const { guest, recording, signal } = watch;
+  const follower = new Follower(watch);
+  announceWait(recording, 'ssh', 'The machine is starting.');
+  for (;;) {
+    const connection = await logIn(watch);
+    try {
+      const shell = await GuestShell.open(connection);
+      recording.append({
+        type: 'connected',
+        user: guest.target.user,
+        hostKey: connection.hostKey,
+        ...(await identify(shell)),
+      });
+      guest.onConnection?.(connection);
+      lookFromOutside();
+      return await follower.follow(shell);
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!(error instanceof ConnectionLost)) throw error;
+      noteLoss(watch, error);
+    } finally {
+      connection.close();
+    }
+  }
+}
+
+function noteLoss(watch: Watch, error: ConnectionLost): void {
+  const { recording } = watch;
+  if (recording.state.isConnected) {
+    recording.append({ type: 'disconnected' });
+    if (recording.state.wait?.name !== 'reboot')
+      announceWait(recording, 'ssh', 'The connection dropped. Reconnecting.');
+  } else if (error instanceof ShellEnded && error.lastWords) {
+    // Such as an image's "Please login as the user ubuntu rather than the user root".
+    recordLoginFailure(watch, { reason: 'denied', message: `The login gives no shell: ${error.lastWords}` });
+  } else {
+    recordLoginFailure(watch, { reason: 'closed', message: error.message });
+  }
+}

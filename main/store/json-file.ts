@@ -1,0 +1,59 @@
+import { mkdir, readFile, readdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { messageOf, refused } from '../../app/errors.ts';
+import { PRIVATE_FILE, PRIVATE_FOLDER } from './home.ts';
+
+/** Turns "no such file" into `fallback`, and lets every other error through. */
+export function ifMissing<Fallback>(fallback: Fallback): (error: unknown) => Fallback {
+  return (error) => {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return fallback;
+    throw error;
+  };
+}
+
+/** Parses one stored document, telling a damaged one from one that a later release wrote. */
+export function parseStored<Output>(
+  text: string,
+  path: string,
+  schema: z.ZodType<Output>,
+  version: number,
+): Output {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw refused('damaged-file', `${path} is damaged: ${messageOf(error)}`);
+  }
+  const stored = (value as { version?: unknown } | null)?.version;
+  if (typeof stored === 'number' && stored > version) {
+    throw refused(
+      'newer-format',
+      `${path} was written by a newer Firstboot (format ${stored}). Upgrade to open it.`,
+    );
+  }
+  const parsed = schema.safeParse(value);
+  if (!parsed.success) throw refused('damaged-file', `${path} is damaged:\n${z.prettifyError(parsed.error)}`);
+  return parsed.data;
+}
+
+export async function readStored<Output>(
+  path: string,
+  schema: z.ZodType<Output>,
+  version: number,
+): Promise<Output | null> {
+  const text = await readFile(path, 'utf8').catch(ifMissing(null));
+  return text === null ? null : parseStored(text, path, schema, version);
+}
+
+/** A crash leaves the old content or the new, never a mixture. */
+export async function writePrivate(path: string, content: string): Promise<void> {
+  await mkdir(dirname(path), PRIVATE_FOLDER);
+  await writeFileAtomic(path, content, PRIVATE_FILE);
+}
+
+export async function idsIn(folder: string, extension: string): Promise<string[]> {
+  const names = await readdir(folder).catch(ifMissing([]));
+  return names.filter((name) => name.endsWith(extension)).map((name) => name.slice(0, -extension.length));
+}

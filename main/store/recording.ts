@@ -1,0 +1,115 @@
+import { appendFileSync, mkdirSync, statSync, truncateSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import type { LogSource } from '../../app/contract/run-terms.ts';
+import { RECORDING_VERSION } from '../../app/run/events.ts';
+import type { EventOf, NewEvent, RunEvent } from '../../app/run/events.ts';
+import { fold, startRun } from '../../app/run/fold.ts';
+import type { RunState } from '../../app/run/fold.ts';
+import { fromStoredBytes } from '../../app/run/stored-files.ts';
+import { notARecording, parseEvent, readEventLines } from './event-lines.ts';
+import { PRIVATE_FILE, PRIVATE_FOLDER } from './home.ts';
+
+/** Where one log event sits in the file, so that lines can be read back without keeping them in memory. */
+export interface ChunkPlace {
+  position: number;
+  length: number;
+  newlinesBefore: number;
+  newlinesAfter: number;
+}
+
+type Listener = (event: RunEvent, state: RunState) => void;
+
+/** One run's NDJSON file, and the state that its events fold to. */
+export class Recording {
+  readonly path: string;
+  readonly start: EventOf<'started'>;
+  readonly chunks: Record<LogSource, ChunkPlace[]> = { output: [], 'cloud-init': [], console: [] };
+  state: RunState;
+  /** The guest's copy of the user-data in base64, if it is not simply what was sent. */
+  heldData: string | null = null;
+  private size: number;
+  private readonly listeners = new Set<Listener>();
+  private reading: Promise<void> = Promise.resolve();
+
+  static create(path: string, fields: Omit<EventOf<'started'>, 'type' | 'at' | 'version'>): Recording {
+    const start: EventOf<'started'> = {
+      type: 'started',
+      version: RECORDING_VERSION,
+      at: Date.now(),
+      ...fields,
+    };
+    const line = `${JSON.stringify(start)}\n`;
+    mkdirSync(dirname(path), PRIVATE_FOLDER);
+    appendFileSync(path, line, { ...PRIVATE_FILE, flag: 'ax' });
+    return new Recording(path, start, Buffer.byteLength(line));
+  }
+
+  static async open(path: string): Promise<Recording> {
+    for await (const line of readEventLines(path, 0)) {
+      const event = parseEvent(line, path);
+      if (event.type !== 'started') break;
+      const recording = new Recording(path, event, line.length);
+      await recording.refresh();
+      return recording;
+    }
+    throw notARecording(path);
+  }
+
+  private constructor(path: string, start: EventOf<'started'>, size: number) {
+    this.path = path;
+    this.start = start;
+    this.state = startRun(start);
+    this.size = size;
+  }
+
+  /** Only for the process that holds the run's lock. It is synchronous, so a crash loses no event that was shown. */
+  append(fields: NewEvent): void {
+    const event = { ...fields, at: Date.now() };
+    const line = Buffer.from(`${JSON.stringify(event)}\n`);
+    // A crash or a full disk can leave half a line, which would swallow this one.
+    if (statSync(this.path).size > this.size) truncateSync(this.path, this.size);
+    appendFileSync(this.path, line);
+    this.take(event, line.length);
+  }
+
+  /** Takes in what another process has appended. */
+  refresh(): Promise<void> {
+    const read = async (): Promise<void> => {
+      for await (const line of readEventLines(this.path, this.size))
+        this.take(parseEvent(line, this.path), line.length);
+    };
+    this.reading = this.reading.then(read, read);
+    return this.reading;
+  }
+
+  subscribe(listener: Listener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  async readChunk({ position, length }: ChunkPlace): Promise<Buffer> {
+    const file = await open(this.path);
+    try {
+      const { buffer } = await file.read(Buffer.allocUnsafe(length), 0, length, position);
+      return fromStoredBytes((JSON.parse(buffer.toString()) as EventOf<'log'>).data);
+    } finally {
+      await file.close();
+    }
+  }
+
+  private take(event: RunEvent, length: number): void {
+    const before = this.state;
+    this.state = fold(before, event);
+    if (event.type === 'log') {
+      const [newlinesBefore, newlinesAfter] = [
+        before.digests[event.source].newlines,
+        this.state.digests[event.source].newlines,
+      ];
+      this.chunks[event.source].push({ position: this.size, length, newlinesBefore, newlinesAfter });
+    }
+    if (event.type === 'delivery') this.heldData = event.data;
+    this.size += length;
+    for (const listener of this.listeners) listener(event, this.state);
+  }
+}
