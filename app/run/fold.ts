@@ -16,6 +16,16 @@ import { digestChunk, emptyDigest } from './log-digest.ts';
 import type { LogDigest } from './log-digest.ts';
 import { fromStoredBytes } from './stored-files.ts';
 
+/** One command of the user-data, as `--trace` recorded it. */
+export interface TraceEntry {
+  file: string;
+  line: number;
+  command: string;
+  /** Both are null while it runs, and if it never returned. */
+  exitCode: number | null;
+  durationMs: number | null;
+}
+
 export interface RunState {
   id: string;
   name: string;
@@ -42,6 +52,7 @@ export interface RunState {
   units: TroubledUnit[];
   checks: { command: string; result: CheckResult | null }[];
   notes: { code: string; message: string }[];
+  trace: TraceEntry[];
   digests: Record<LogSource, LogDigest>;
   outcome: Outcome | null;
   aborted: { code: string; message: string } | null;
@@ -74,6 +85,7 @@ export function startRun(event: EventOf<'started'>): RunState {
     units: [],
     checks: event.checks.map((command) => ({ command, result: null })),
     notes: [],
+    trace: [],
     digests: { output: emptyDigest(), 'cloud-init': emptyDigest(), console: emptyDigest() },
     outcome: null,
     aborted: null,
