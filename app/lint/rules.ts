@@ -84,6 +84,7 @@ export const RULE_FAMILIES = {
       'error',
       'A placeholder that Terraform or another tool never filled. A warning if unsure.',
     ],
+    'variable-not-set': ['error', 'A project variable, or a value of a `.tftpl` file, that has no value.'],
     'jinja-header-missing': ['error', 'Jinja in a file whose first line is not `## template: jinja`.'],
     'jinja-syntax': ['error', 'The template cannot be rendered, so it is dropped.'],
     'jinja-undefined': ['error', 'A variable that instance data does not have.'],

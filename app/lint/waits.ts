@@ -58,7 +58,7 @@ function checkForeground({ script, call }: Step): void {
     script.report('deadlock', call.node, message, { severity: 'warning' });
   }
   const staysForEver =
-    (name === 'sleep' && /^inf/.test(args[0] ?? '')) ||
+    (name === 'sleep' && (args[0] ?? '').startsWith('inf')) ||
     (name === 'tail' && hasOption(call, 'fF', '--follow') && !hasOption(call, '', '--pid')) ||
     (name === 'journalctl' && hasOption(call, 'f', '--follow')) ||
     (name === 'ping' && !args.some((arg) => /^-\w*[cw]/.test(arg))) ||

@@ -140,7 +140,7 @@ function readMode(scope: Scope, node: YamlNode | undefined): number | null {
     const edit = /^[0-7]{3,5}$/.test(text) ? replaceWord(`Change to ${quoted}`, text, quoted) : undefined;
     // 420 and 493 are what tools that write YAML make of 0644 and 0755.
     const isMeant =
-      /^0/.test(text) ||
+      text.startsWith('0') ||
       [256, 288, 292, 320, 360, 365, 384, 416, 420, 432, 436, 448, 488, 493].includes(value);
     const octal = Math.trunc(value).toString(8);
     if (isMeant) {
