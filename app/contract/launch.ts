@@ -1,12 +1,7 @@
 import { z } from 'zod';
+import { DEFAULT_CHECK_RETRY_SECONDS, DEFAULT_TIMEOUT_SECONDS, FAULTS, GZIP_MODES, MAX_TIMEOUT_SECONDS } from './launch-terms.ts';
 
-export const FAULTS = ['drop', 'double-base64', 'utf8-mangle'] as const;
 export type Fault = (typeof FAULTS)[number];
-
-export const DEFAULT_TIMEOUT_SECONDS = 900;
-export const DEFAULT_CHECK_RETRY_SECONDS = 10;
-// A longer wait would overflow a timer.
-export const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 
 export const userNameSchema = z.string().regex(/^[\w.][\w.@-]*\$?$/, 'is not a user name');
 
@@ -25,8 +20,9 @@ export const launchSchema = waitSchema.extend({
   image: z.string().optional(),
   /** The login, for user-data that replaces the image's default user. */
   user: userNameSchema.optional(),
-  gzip: z.enum(['auto', 'always', 'never']).default('auto'),
+  gzip: z.enum(GZIP_MODES).default('auto'),
   verbatim: z.boolean().default(false),
+  trace: z.boolean().default(false),
   force: z.boolean().default(false),
   offline: z.boolean().default(false),
   fault: z.enum(FAULTS).optional(),

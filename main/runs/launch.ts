@@ -3,6 +3,7 @@ import type { LaunchOptions } from '../../app/contract/launch.ts';
 import type { UserData } from '../../app/delivery/assemble.ts';
 import { encode, requireSendable } from '../../app/delivery/encode.ts';
 import type { Encoded } from '../../app/delivery/encode.ts';
+import type { Finding } from '../../app/lint/finding.ts';
 import { toStoredBytes, toStoredFile } from '../../app/run/stored-files.ts';
 import type { Provider } from '../providers/provider.ts';
 import { findProvider } from '../providers/registry.ts';
@@ -17,6 +18,7 @@ import { beginRun } from './active-run.ts';
 import type { ActiveRun } from './active-run.ts';
 import { destroyInstance } from './destroy.ts';
 import { launchedTarget } from './launched-target.ts';
+import { passLint } from './lint-gate.ts';
 import { announceWait } from './watch-context.ts';
 import { watchGuest } from './watch.ts';
 
@@ -25,6 +27,8 @@ export interface LaunchRequest {
   options: LaunchOptions;
   /** Destroy the instance on any outcome. */
   removeAfter?: boolean;
+  /** Told what will be sent, and what lint had to say about it, before anything is created. */
+  onPrepared?: (encoded: Encoded, findings: Finding[]) => void;
   onConnection?: (connection: Connection) => void;
 }
 
@@ -46,6 +50,8 @@ export async function startLaunch(home: Home, request: LaunchRequest): Promise<A
     allowEmpty: options.allowEmpty || options.force,
   });
   requireSendable(encoded);
+  const findings = await passLint(encoded.files, image.family, options);
+  request.onPrepared?.(encoded, findings);
 
   const fields = {
     name: basename(encoded.files[0]?.name ?? ''),

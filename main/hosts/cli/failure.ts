@@ -1,0 +1,37 @@
+import { constants } from 'node:os';
+import { FirstbootError, messageOf } from '../../../app/errors.ts';
+import type { FaultKind } from '../../../app/errors.ts';
+import { paint, printJson, say } from './output.ts';
+
+export const EXIT_CODES: Record<FaultKind | 'internal', number> = { usage: 64, refused: 65, provider: 69, internal: 70 };
+
+export class Interrupted extends Error {
+  readonly exitCode: number;
+
+  constructor(signal: NodeJS.Signals) {
+    super(`Stopped by ${signal} before a verdict.`);
+    this.exitCode = 128 + constants.signals[signal];
+  }
+}
+
+export function usage(message: string): FirstbootError {
+  return new FirstbootError('usage', 'usage', message);
+}
+
+/** Says what went wrong, on both streams if JSON was asked for, and gives the exit code. */
+export function reportFailure(error: unknown, asJson: boolean): number {
+  const { code, exitCode } = classify(error);
+  const message = messageOf(error);
+  say(`${paint('red', 'firstboot:')} `, code === 'internal' ? `This is a bug in Firstboot.\n${(error as Error).stack ?? message}` : message);
+  const findings = error instanceof Error && 'findings' in error ? { findings: error.findings } : {};
+  if (asJson) printJson({ error: { code, message }, ...findings });
+  return exitCode;
+}
+
+function classify(error: unknown): { code: string; exitCode: number } {
+  if (error instanceof FirstbootError) return { code: error.code, exitCode: EXIT_CODES[error.kind] };
+  if (error instanceof Interrupted) return { code: 'interrupted', exitCode: error.exitCode };
+  // A full disk or a read-only data folder is the machine's state, not a bug.
+  const isSystemError = error instanceof Error && 'syscall' in error;
+  return { code: isSystemError ? 'system-error' : 'internal', exitCode: EXIT_CODES.internal };
+}

@@ -1,0 +1,40 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
+
+type Style = Parameters<typeof styleText>[0];
+
+/** Text from a file or a guest must not be able to move the cursor, retitle the window or forge a verdict. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/\r?\n|[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/gu, (match) =>
+    match.endsWith('\n') ? '\n' : '\ufffd',
+  );
+}
+
+/** Colours only a terminal that wants colour. The text is made safe first. */
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stderr): string {
+  return stream.isTTY && stream.hasColors() ? styleText(style, printable(text), { validateStream: false }) : printable(text);
+}
+
+/** A line of progress. `lead` is written as it is, so it may be painted. */
+export function say(lead: string, text = ''): void {
+  process.stderr.write(`${lead}${printable(text)}\n`);
+}
+
+/** A line of the result. `lead` is written as it is, so it may be painted. */
+export function print(lead: string, text = ''): void {
+  process.stdout.write(`${lead}${printable(text)}\n`);
+}
+
+/** Exact bytes for a pipe or a file, and harmless text for a terminal. */
+export function printBytes(bytes: Uint8Array): void {
+  process.stdout.write(process.stdout.isTTY ? printable(Buffer.from(bytes).toString()) : bytes);
+}
+
+export function printJson(document: unknown): void {
+  // JSON leaves the C1 controls as they are, and some terminals obey them.
+  const text = JSON.stringify(document, null, 2).replace(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+  process.stdout.write(`${text}\n`);
+}
+
+export function indented(text: string, indent: string): string {
+  return text.replace(/^/gm, indent);
+}

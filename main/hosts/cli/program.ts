@@ -1,0 +1,111 @@
+import { Command, CommanderError, Option } from 'commander';
+import { FAULTS } from '../../../app/contract/launch-terms.ts';
+import { TARGET_IDS } from '../../../app/lint/targets.ts';
+import { version } from '../../../package.json';
+import { usage } from './failure.ts';
+import { failOnOption, gzipOption, jsonOption, parsePort, providerOption, variableOption, withWaitOptions } from './options.ts';
+
+type Loader = () => Promise<{ run: (...args: never[]) => Promise<number> }>;
+type Define = (signature: string, description: string, load: Loader) => Command;
+
+const FILE_HELP = `
+A FILE is a user-data file, - for standard input, a project's folder, or
+plan.json#ADDRESS for one resource in the output of "terraform show -json".`;
+
+/** Gives the exit code. */
+export async function runProgram(args: string[]): Promise<number> {
+  let exitCode = 0;
+  const program = new Command('firstboot')
+    .description('See what user-data is sent, prove that it arrived, and learn whether it worked.')
+    .version(version)
+    .addHelpText('after', FILE_HELP)
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+
+  // A command loads only when it runs, so that `check` does not wait for SSH or the schema library.
+  const define: Define = (signature, description, load) =>
+    program
+      .command(signature)
+      .description(description)
+      .action(async (...values: unknown[]) => {
+        exitCode = await (await load()).run(...(values as never[]));
+      });
+  defineFileCommands(define);
+  defineRunCommands(define);
+  defineHousekeeping(define);
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return 0;
+    throw usage(error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, ''));
+  }
+  return exitCode;
+}
+
+function defineFileCommands(define: Define): void {
+  define('check <file...>', 'lint each file on its own; exit 1 on any error', () => import('./check.ts'))
+    .addOption(providerOption('also check what this provider can carry'))
+    .addOption(new Option('--target <family>', 'the kind of image that will boot it').choices(TARGET_IDS))
+    .addOption(variableOption())
+    .addOption(jsonOption());
+
+  define('encode <file...>', "print the value for a provider's user-data field", () => import('./encode.ts'))
+    .addOption(providerOption('whose field to fill').makeOptionMandatory())
+    .addOption(gzipOption())
+    .option('--verbatim', "no repair, addition or compression: the file's exact bytes")
+    .option('--allow-empty', 'accept user-data that is empty')
+    .addOption(variableOption())
+    .addOption(jsonOption());
+
+  define('decode <file>', 'peel base64, gzip and MIME, and print the content', () => import('./decode.ts')).addOption(jsonOption());
+}
+
+function defineRunCommands(define: Define): void {
+  withWaitOptions(
+    define('launch <file...>', 'boot the user-data, watch cloud-init and give a verdict', () => import('./launch.ts'))
+      .addOption(providerOption('where to launch').default('sandbox'))
+      .option('--image <id>', 'debian-13 (default), debian-12 or ubuntu-24.04')
+      .option('--user <name>', "log in as this user instead of the image's default one")
+      .option('--rm', 'destroy the instance on any outcome')
+      .option('--force', 'launch despite lint errors')
+      .addOption(new Option('--verbatim', "send the file's exact bytes; implies --force").conflicts(['trace', 'var']))
+      .option('--trace', "record each command's line, exit status and duration")
+      .addOption(gzipOption())
+      .option('--offline', 'give the sandbox guest no network')
+      .addOption(new Option('--fault <kind>', 'simulate damage on the way to the sandbox').choices(FAULTS))
+      .addOption(variableOption()),
+  );
+
+  withWaitOptions(
+    define('watch <[user@]host...>', 'attach to hosts over SSH and give a verdict', () => import('./watch.ts'))
+      .option('-i, --identity <file>', 'a private key')
+      .option('-p, --port <number>', 'the SSH port', parsePort)
+      .option('-F, --config <file>', 'an ssh configuration, instead of ~/.ssh/config')
+      .option('--expect <file>', 'prove that the guest holds this user-data')
+      .option('--show-user-data', 'print the user-data that the guest holds (the default at a terminal)')
+      .addOption(variableOption()),
+  );
+
+  define('explain <log...>', 'diagnose saved logs or a collect-logs archive', () => import('./explain.ts'))
+    .option('--user-data <file>', 'the user-data that was sent, so that causes get a line')
+    .addOption(failOnOption())
+    .addOption(jsonOption());
+}
+
+function defineHousekeeping(define: Define): void {
+  define('list', 'list the instances that Firstboot launched and that still exist', () => import('./list.ts'))
+    .option('--all', 'list past runs too')
+    .addOption(jsonOption());
+
+  define('destroy [id...]', 'destroy instances and delete their keys', () => import('./destroy.ts'))
+    .option('--all', 'every instance that "list" shows')
+    .addOption(jsonOption());
+
+  define('ui', 'serve the workbench to a browser on 127.0.0.1', () => import('./ui.ts'))
+    .option('--port <number>', 'the port; by default, any that is free', parsePort)
+    .addOption(jsonOption());
+
+  define('doctor', 'say what the sandbox lacks and how to get it', () => import('./doctor.ts')).addOption(jsonOption());
+}

@@ -1,0 +1,29 @@
+import type { LaunchOptions } from '../../app/contract/launch.ts';
+import { formatPlace, plural } from '../../app/contract/wording.ts';
+import { FirstbootError } from '../../app/errors.ts';
+import type { Finding } from '../../app/lint/finding.ts';
+import { lint } from '../../app/lint/lint.ts';
+import { TARGET_IDS } from '../../app/lint/targets.ts';
+import { inSavedFile } from '../../app/userdata/source.ts';
+import type { SourceFile } from '../../app/userdata/source.ts';
+
+export class LintRefusal extends FirstbootError {
+  readonly findings: Finding[];
+
+  constructor(errors: Finding[], findings: Finding[]) {
+    const places = [...new Set(errors.map((error) => `${formatPlace(error)} ${error.rule}`))].slice(0, 3);
+    super('refused', 'lint-errors', `Not launched: lint found ${plural(errors.length, 'error')} (${places.join(', ')}).`);
+    this.findings = findings;
+  }
+}
+
+/** Lints the files after their repairs. An error refuses the launch unless it is forced. */
+export async function passLint(files: SourceFile[], family: string, options: LaunchOptions): Promise<Finding[]> {
+  if (options.verbatim) return [];
+  const findings = (await lint(files, { target: TARGET_IDS.find((id) => id === family) }))
+    .filter(({ rule }) => !(options.allowEmpty && rule === 'empty-user-data'))
+    .map(({ fix: _fix, ...finding }) => inSavedFile(finding, files));
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  if (errors.length > 0 && !options.force) throw new LintRefusal(errors, findings);
+  return findings;
+}

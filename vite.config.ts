@@ -1,0 +1,52 @@
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'vite';
+import type { UserConfig } from 'vite';
+
+// Everything else is bundled, so that an installed Firstboot needs no node_modules.
+const NOT_BUNDLED = ['electron', 'cpu-features', /\.node$/];
+
+const node: UserConfig = {
+  ssr: { noExternal: true },
+  build: {
+    ssr: true,
+    target: 'node20',
+    outDir: 'dist/node',
+    emptyOutDir: false,
+    rolldownOptions: {
+      input: { cli: 'main/hosts/cli/main.ts' },
+      external: NOT_BUNDLED,
+      // One flat folder, so that any chunk finds the worker and the renderer at the same relative path.
+      output: { chunkFileNames: '[name]-[hash].js' },
+    },
+  },
+};
+
+// A sandboxed preload script cannot be an ES module.
+const preload: UserConfig = {
+  build: {
+    ssr: 'main/hosts/electron/preload.ts',
+    outDir: 'dist/preload',
+    rolldownOptions: { external: NOT_BUNDLED, output: { format: 'cjs', entryFileNames: 'preload.cjs' } },
+  },
+};
+
+const renderer: UserConfig = {
+  root: 'renderer',
+  // The web host serves the page under its token.
+  base: './',
+  plugins: [react()],
+  // monaco-yaml still imports Monaco by its former paths.
+  resolve: { alias: { 'monaco-editor/esm/vs': 'monaco-editor' } },
+  worker: { format: 'es' },
+  build: {
+    outDir: '../dist/renderer',
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 6000,
+    reportCompressedSize: false,
+  },
+};
+
+const BY_MODE: Record<string, UserConfig> = { node, preload };
+
+export default defineConfig(({ mode }) => ({ logLevel: 'warn', ...(BY_MODE[mode] ?? renderer) }));
