@@ -1,5 +1,11 @@
 import { z } from 'zod';
-import { DEFAULT_CHECK_RETRY_SECONDS, DEFAULT_TIMEOUT_SECONDS, FAULTS, GZIP_MODES, MAX_TIMEOUT_SECONDS } from './launch-terms.ts';
+import {
+  DEFAULT_CHECK_RETRY_SECONDS,
+  DEFAULT_TIMEOUT_SECONDS,
+  FAULTS,
+  GZIP_MODES,
+  MAX_TIMEOUT_SECONDS,
+} from './launch-terms.ts';
 
 export type Fault = (typeof FAULTS)[number];
 

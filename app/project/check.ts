@@ -41,7 +41,10 @@ function inSaved({ fix, ...finding }: Finding, filled: SourceFile[], saved: Sour
 }
 
 /** What a provider cannot carry. Empty user-data is left out, because lint reports it in its own words. */
-export function refusalAsFindings(refusal: { code: string; message: string } | null, file: string): Finding[] {
+export function refusalAsFindings(
+  refusal: { code: string; message: string } | null,
+  file: string,
+): Finding[] {
   if (!refusal || refusal.code === 'empty-user-data') return [];
   return [{ file, line: null, severity: 'error', rule: refusal.code, message: refusal.message }];
 }

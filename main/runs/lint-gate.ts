@@ -12,13 +12,21 @@ export class LintRefusal extends FirstbootError {
 
   constructor(errors: Finding[], findings: Finding[]) {
     const places = [...new Set(errors.map((error) => `${formatPlace(error)} ${error.rule}`))].slice(0, 3);
-    super('refused', 'lint-errors', `Not launched: lint found ${plural(errors.length, 'error')} (${places.join(', ')}).`);
+    super(
+      'refused',
+      'lint-errors',
+      `Not launched: lint found ${plural(errors.length, 'error')} (${places.join(', ')}).`,
+    );
     this.findings = findings;
   }
 }
 
 /** Lints the files after their repairs. An error refuses the launch unless it is forced. */
-export async function passLint(files: SourceFile[], family: string, options: LaunchOptions): Promise<Finding[]> {
+export async function passLint(
+  files: SourceFile[],
+  family: string,
+  options: LaunchOptions,
+): Promise<Finding[]> {
   if (options.verbatim) return [];
   const findings = (await lint(files, { target: TARGET_IDS.find((id) => id === family) }))
     .filter(({ rule }) => !(options.allowEmpty && rule === 'empty-user-data'))

@@ -23,11 +23,14 @@ export async function run(paths: string[], flags: Flags): Promise<number> {
     if (flags.provider) findings.push(...(await checkCarrier(userData, flags.provider)));
   }
 
-  const count = (wanted: Finding['severity']): number => findings.filter(({ severity }) => severity === wanted).length;
+  const count = (wanted: Finding['severity']): number =>
+    findings.filter(({ severity }) => severity === wanted).length;
   if (flags.json) printJson({ findings });
   else {
     writeFindings(findings, process.stdout);
-    say(`${plural(count('error'), 'error')} and ${plural(count('warning'), 'warning')} in ${plural(paths.length, 'input')}.`);
+    say(
+      `${plural(count('error'), 'error')} and ${plural(count('warning'), 'warning')} in ${plural(paths.length, 'input')}.`,
+    );
   }
   return count('error') > 0 ? 1 : 0;
 }
@@ -35,7 +38,10 @@ export async function run(paths: string[], flags: Flags): Promise<number> {
 async function checkCarrier(userData: UserData, provider: CarrierId): Promise<Finding[]> {
   const { encode } = await import('../../../app/delivery/encode.ts');
   try {
-    return refusalAsFindings((await encode(userData, provider, { allowEmpty: true })).refusal, userData.files[0]?.name ?? '');
+    return refusalAsFindings(
+      (await encode(userData, provider, { allowEmpty: true })).refusal,
+      userData.files[0]?.name ?? '',
+    );
   } catch (error) {
     // Whatever stops the encoding itself has been reported by lint.
     if (error instanceof FirstbootError) return [];

@@ -12,7 +12,8 @@ import { paint, print, printBytes, printJson, say } from './output.ts';
 
 export async function run(path: string, flags: JsonFlag): Promise<number> {
   const [file, ...others] = (await readInput(path)).files;
-  if (!file || others.length > 0) throw usage(`${path} is a project of several parts, which are plain files already.`);
+  if (!file || others.length > 0)
+    throw usage(`${path} is a project of several parts, which are plain files already.`);
   const decoded = await decode(file);
   const loss = decoded.problems.find(({ code }) => code === 'gzip-ruined' || code === 'gzip-damaged');
   if (loss && decoded.parts.length === 1) throw refused(loss.code, loss.message);
@@ -28,7 +29,9 @@ function describePart({ type, filename, content }: Decoded['parts'][number]): ob
 }
 
 function printDecoded({ layers, problems, parts }: Decoded): void {
-  say(`Layers: ${layers.map(({ kind, bytes }) => `${kind} (holds ${formatBytes(bytes)})`).join(' → ') || 'none'}`);
+  say(
+    `Layers: ${layers.map(({ kind, bytes }) => `${kind} (holds ${formatBytes(bytes)})`).join(' → ') || 'none'}`,
+  );
   for (const { code, message } of problems) say(`${paint('yellow', `${code}:`)} `, message);
   parts.forEach((part, index) => {
     if (parts.length > 1) print(index > 0 ? '\n' : '', `==> ${guestName(part, index)} (${part.type}) <==`);

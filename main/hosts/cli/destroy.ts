@@ -6,7 +6,8 @@ import type { JsonFlag } from './options.ts';
 import { print, printJson } from './output.ts';
 
 export async function run(named: string[], flags: JsonFlag & { all?: boolean }): Promise<number> {
-  if (named.length > 0 === Boolean(flags.all)) throw usage('Name the runs to destroy, or give --all. "firstboot list" shows them.');
+  if (named.length > 0 === Boolean(flags.all))
+    throw usage('Name the runs to destroy, or give --all. "firstboot list" shows them.');
   const home = findHome();
   const destroyed: string[] = [];
   const errors: unknown[] = [];

@@ -19,14 +19,18 @@ interface Flags extends JsonFlag, VariableFlags {
 
 export async function run(paths: string[], flags: Flags): Promise<number> {
   const userData = await readInputs(paths, flags.var ?? {});
-  const encoded = await encode(userData, flags.provider, { ...flags, allowEmpty: flags.allowEmpty || flags.verbatim });
+  const encoded = await encode(userData, flags.provider, {
+    ...flags,
+    allowEmpty: flags.allowEmpty || flags.verbatim,
+  });
   requireSendable(encoded);
   if (flags.json) {
     printJson(describe(encoded, flags.provider));
     return 0;
   }
   saySteps(encoded.steps);
-  for (const [name, value] of Object.entries(encoded.extraFields)) say(`Send ${name}=${value} beside it, or the guest will not decode it.`);
+  for (const [name, value] of Object.entries(encoded.extraFields))
+    say(`Send ${name}=${value} beside it, or the guest will not decode it.`);
   printBytes(encoded.wire);
   return 0;
 }
@@ -44,7 +48,10 @@ function describe({ wire, payload, steps, extraFields, countedBytes }: Encoded, 
     sha256: sha256(wire),
     extraFields,
     payload: { bytes: payload.length, sha256: sha256(payload) },
-    limit: typeof limit === 'string' ? { status: limit, bytes: null, used: countedBytes } : { status: 'known', bytes: limit.bytes, used: countedBytes },
+    limit:
+      typeof limit === 'string'
+        ? { status: limit, bytes: null, used: countedBytes }
+        : { status: 'known', bytes: limit.bytes, used: countedBytes },
     steps,
   };
 }

@@ -3,7 +3,12 @@ import { FirstbootError, messageOf } from '../../../app/errors.ts';
 import type { FaultKind } from '../../../app/errors.ts';
 import { paint, printJson, say } from './output.ts';
 
-export const EXIT_CODES: Record<FaultKind | 'internal', number> = { usage: 64, refused: 65, provider: 69, internal: 70 };
+export const EXIT_CODES: Record<FaultKind | 'internal', number> = {
+  usage: 64,
+  refused: 65,
+  provider: 69,
+  internal: 70,
+};
 
 export class Interrupted extends Error {
   readonly exitCode: number;
@@ -22,7 +27,10 @@ export function usage(message: string): FirstbootError {
 export function reportFailure(error: unknown, asJson: boolean): number {
   const { code, exitCode } = classify(error);
   const message = messageOf(error);
-  say(`${paint('red', 'firstboot:')} `, code === 'internal' ? `This is a bug in Firstboot.\n${(error as Error).stack ?? message}` : message);
+  say(
+    `${paint('red', 'firstboot:')} `,
+    code === 'internal' ? `This is a bug in Firstboot.\n${(error as Error).stack ?? message}` : message,
+  );
   const findings = error instanceof Error && 'findings' in error ? { findings: error.findings } : {};
   if (asJson) printJson({ error: { code, message }, ...findings });
   return exitCode;

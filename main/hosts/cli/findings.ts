@@ -8,7 +8,12 @@ const COLOURS = { error: 'red', warning: 'yellow', info: 'cyan' } as const;
 export function writeFindings(findings: readonly Finding[], stream: NodeJS.WriteStream): void {
   for (const finding of findings) {
     const { severity, message, rule } = finding;
-    const words = [`${printable(formatPlace(finding))}:`, paint(COLOURS[severity], `${severity}:`, stream), printable(message), paint('dim', `[${rule}]`, stream)];
+    const words = [
+      `${printable(formatPlace(finding))}:`,
+      paint(COLOURS[severity], `${severity}:`, stream),
+      printable(message),
+      paint('dim', `[${rule}]`, stream),
+    ];
     stream.write(`${words.join(' ')}\n`);
   }
 }

@@ -25,7 +25,10 @@ interface Flags extends WaitFlags, VariableFlags {
 export async function run(paths: string[], flags: Flags): Promise<number> {
   const home = findHome();
   const { checks, ...userData } = await readInputs(paths, flags.var ?? {});
-  const options = { ...toOptions(launchSchema, flags, checks), force: Boolean(flags.force || flags.verbatim) };
+  const options = {
+    ...toOptions(launchSchema, flags, checks),
+    force: Boolean(flags.force || flags.verbatim),
+  };
   const onPrepared: LaunchRequest['onPrepared'] = ({ steps }, findings) => {
     if (flags.quiet) return;
     writeFindings(findings, process.stderr);
@@ -61,5 +64,6 @@ async function start(home: Home, request: LaunchRequest): Promise<ActiveRun> {
 
 /** Even under --quiet: an instance that nobody remembers is the second worst thing that can happen. */
 async function remindIfLeft(home: Home, { id }: RunState): Promise<void> {
-  if (await readLedgerEntry(home, id)) say(`The instance is still running. To remove it: firstboot destroy ${id}`);
+  if (await readLedgerEntry(home, id))
+    say(`The instance is still running. To remove it: firstboot destroy ${id}`);
 }

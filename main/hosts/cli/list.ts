@@ -19,10 +19,25 @@ export async function run(flags: JsonFlag & { all?: boolean }): Promise<number> 
 function toRow({ id, name, provider, host, startedAt, verdict, phase, exists }: RunListing): string[] {
   const age = formatDuration(Date.now() - Date.parse(startedAt));
   const instance = provider === null ? '-' : exists ? 'exists' : 'destroyed';
-  return [id, name, provider ?? '-', host ?? '-', age, verdict ?? (phase === 'watching' ? 'watching' : 'none'), instance];
+  return [
+    id,
+    name,
+    provider ?? '-',
+    host ?? '-',
+    age,
+    verdict ?? (phase === 'watching' ? 'watching' : 'none'),
+    instance,
+  ];
 }
 
 function printTable(rows: string[][]): void {
   const widths = HEADINGS.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  for (const row of rows) print('', row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ').trimEnd());
+  for (const row of rows)
+    print(
+      '',
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
 }

@@ -1,6 +1,11 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Command } from 'commander';
-import { DEFAULT_CHECK_RETRY_SECONDS, DEFAULT_TIMEOUT_SECONDS, GZIP_MODES, MAX_TIMEOUT_SECONDS } from '../../../app/contract/launch-terms.ts';
+import {
+  DEFAULT_CHECK_RETRY_SECONDS,
+  DEFAULT_TIMEOUT_SECONDS,
+  GZIP_MODES,
+  MAX_TIMEOUT_SECONDS,
+} from '../../../app/contract/launch-terms.ts';
 import { VERDICTS } from '../../../app/contract/verdicts.ts';
 import type { Verdict } from '../../../app/contract/verdicts.ts';
 import { CARRIER_IDS } from '../../../app/delivery/carriers.ts';
@@ -33,11 +38,15 @@ export function providerOption(description: string): Option {
 }
 
 export function gzipOption(): Option {
-  return new Option('--gzip <when>', 'compress; auto does so only to fit the limit').choices(GZIP_MODES).default('auto');
+  return new Option('--gzip <when>', 'compress; auto does so only to fit the limit')
+    .choices(GZIP_MODES)
+    .default('auto');
 }
 
 export function failOnOption(): Option {
-  return new Option('--fail-on <verdict>', 'exit 0 for any verdict that is better than this').choices(VERDICTS.filter((verdict) => verdict !== 'ready'));
+  return new Option('--fail-on <verdict>', 'exit 0 for any verdict that is better than this').choices(
+    VERDICTS.filter((verdict) => verdict !== 'ready'),
+  );
 }
 
 export function variableOption(): Option {
@@ -52,10 +61,24 @@ export function variableOption(): Option {
 
 export function withWaitOptions(command: Command): Command {
   return command
-    .option('--check <command>', 'must succeed in the guest once cloud-init has ended (repeatable)', (text, earlier: string[] = []) => [...earlier, text])
+    .option(
+      '--check <command>',
+      'must succeed in the guest once cloud-init has ended (repeatable)',
+      (text, earlier: string[] | undefined) => [...(earlier ?? []), text],
+    )
     .option('--check-user <name>', 'run the checks as this user')
-    .option('--check-retry <seconds>', 'how long a failing check is retried', (text) => parseSeconds(text, 0), DEFAULT_CHECK_RETRY_SECONDS)
-    .option('--timeout <seconds>', 'from creation to verdict, checks included', (text) => parseSeconds(text, 0.001), DEFAULT_TIMEOUT_SECONDS)
+    .option(
+      '--check-retry <seconds>',
+      'how long a failing check is retried',
+      (text) => parseSeconds(text, 0),
+      DEFAULT_CHECK_RETRY_SECONDS,
+    )
+    .option(
+      '--timeout <seconds>',
+      'from creation to verdict, checks included',
+      (text) => parseSeconds(text, 0.001),
+      DEFAULT_TIMEOUT_SECONDS,
+    )
     .option('--allow-empty', 'accept user-data that is empty')
     .addOption(failOnOption())
     .option('-v, --verbose', 'stream cloud-init.log too')
@@ -66,7 +89,9 @@ export function withWaitOptions(command: Command): Command {
 function parseSeconds(text: string, least: number): number {
   const seconds = text.trim() === '' ? Number.NaN : Number(text);
   if (seconds >= least && seconds <= MAX_TIMEOUT_SECONDS) return seconds;
-  throw new InvalidArgumentError(`Give a number of seconds${least > 0 ? ' above 0' : ''}, up to ${MAX_TIMEOUT_SECONDS}.`);
+  throw new InvalidArgumentError(
+    `Give a number of seconds${least > 0 ? ' above 0' : ''}, up to ${MAX_TIMEOUT_SECONDS}.`,
+  );
 }
 
 export function parsePort(text: string): number {

@@ -11,7 +11,9 @@ export function printable(text: string): string {
 
 /** Colours only a terminal that wants colour. The text is made safe first. */
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stderr): string {
-  return stream.isTTY && stream.hasColors() ? styleText(style, printable(text), { validateStream: false }) : printable(text);
+  return stream.isTTY && stream.hasColors()
+    ? styleText(style, printable(text), { validateStream: false })
+    : printable(text);
 }
 
 /** A line of progress. `lead` is written as it is, so it may be painted. */
@@ -31,7 +33,10 @@ export function printBytes(bytes: Uint8Array): void {
 
 export function printJson(document: unknown): void {
   // JSON leaves the C1 controls as they are, and some terminals obey them.
-  const text = JSON.stringify(document, null, 2).replace(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+  const text = JSON.stringify(document, null, 2).replace(
+    /[\u007f-\u009f]/g,
+    (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
+  );
   process.stdout.write(`${text}\n`);
 }
 

@@ -3,7 +3,14 @@ import { FAULTS } from '../../../app/contract/launch-terms.ts';
 import { TARGET_IDS } from '../../../app/lint/targets.ts';
 import { version } from '../../../package.json';
 import { usage } from './failure.ts';
-import { failOnOption, gzipOption, jsonOption, parsePort, providerOption, variableOption, withWaitOptions } from './options.ts';
+import {
+  gzipOption,
+  jsonOption,
+  parsePort,
+  providerOption,
+  variableOption,
+  withWaitOptions,
+} from './options.ts';
 
 type Loader = () => Promise<{ run: (...args: never[]) => Promise<number> }>;
 type Define = (signature: string, description: string, load: Loader) => Command;
@@ -59,18 +66,28 @@ function defineFileCommands(define: Define): void {
     .addOption(variableOption())
     .addOption(jsonOption());
 
-  define('decode <file>', 'peel base64, gzip and MIME, and print the content', () => import('./decode.ts')).addOption(jsonOption());
+  define(
+    'decode <file>',
+    'peel base64, gzip and MIME, and print the content',
+    () => import('./decode.ts'),
+  ).addOption(jsonOption());
 }
 
 function defineRunCommands(define: Define): void {
   withWaitOptions(
-    define('launch <file...>', 'boot the user-data, watch cloud-init and give a verdict', () => import('./launch.ts'))
+    define(
+      'launch <file...>',
+      'boot the user-data, watch cloud-init and give a verdict',
+      () => import('./launch.ts'),
+    )
       .addOption(providerOption('where to launch').default('sandbox'))
       .option('--image <id>', 'debian-13 (default), debian-12 or ubuntu-24.04')
       .option('--user <name>', "log in as this user instead of the image's default one")
       .option('--rm', 'destroy the instance on any outcome')
       .option('--force', 'launch despite lint errors')
-      .addOption(new Option('--verbatim', "send the file's exact bytes; implies --force").conflicts(['trace', 'var']))
+      .addOption(
+        new Option('--verbatim', "send the file's exact bytes; implies --force").conflicts(['trace', 'var']),
+      )
       .option('--trace', "record each command's line, exit status and duration")
       .addOption(gzipOption())
       .option('--offline', 'give the sandbox guest no network')
@@ -79,7 +96,11 @@ function defineRunCommands(define: Define): void {
   );
 
   withWaitOptions(
-    define('watch <[user@]host...>', 'attach to hosts over SSH and give a verdict', () => import('./watch.ts'))
+    define(
+      'watch <[user@]host...>',
+      'attach to hosts over SSH and give a verdict',
+      () => import('./watch.ts'),
+    )
       .option('-i, --identity <file>', 'a private key')
       .option('-p, --port <number>', 'the SSH port', parsePort)
       .option('-F, --config <file>', 'an ssh configuration, instead of ~/.ssh/config')
@@ -87,11 +108,6 @@ function defineRunCommands(define: Define): void {
       .option('--show-user-data', 'print the user-data that the guest holds (the default at a terminal)')
       .addOption(variableOption()),
   );
-
-  define('explain <log...>', 'diagnose saved logs or a collect-logs archive', () => import('./explain.ts'))
-    .option('--user-data <file>', 'the user-data that was sent, so that causes get a line')
-    .addOption(failOnOption())
-    .addOption(jsonOption());
 }
 
 function defineHousekeeping(define: Define): void {
@@ -103,9 +119,7 @@ function defineHousekeeping(define: Define): void {
     .option('--all', 'every instance that "list" shows')
     .addOption(jsonOption());
 
-  define('ui', 'serve the workbench to a browser on 127.0.0.1', () => import('./ui.ts'))
-    .option('--port <number>', 'the port; by default, any that is free', parsePort)
-    .addOption(jsonOption());
-
-  define('doctor', 'say what the sandbox lacks and how to get it', () => import('./doctor.ts')).addOption(jsonOption());
+  define('doctor', 'say what the sandbox lacks and how to get it', () => import('./doctor.ts')).addOption(
+    jsonOption(),
+  );
 }

@@ -41,7 +41,9 @@ export class Progress {
       case 'created':
         return state.provider === null ? undefined : this.say(`Created ${state.id} at ${event.host}.`);
       case 'connected':
-        return state.isSettled ? undefined : this.say(`Logged in as ${event.user}. Host key ${event.hostKey}.`);
+        return state.isSettled
+          ? undefined
+          : this.say(`Logged in as ${event.user}. Host key ${event.hostKey}.`);
       case 'note':
         return this.say(event.message);
       case 'delivery':
@@ -49,7 +51,9 @@ export class Progress {
       case 'destroyed':
         return this.say(`Destroyed ${state.id}.`);
       case 'log':
-        return this.isShown(event.source, state) ? this.showLog(event.source, fromStoredBytes(event.data)) : undefined;
+        return this.isShown(event.source, state)
+          ? this.showLog(event.source, fromStoredBytes(event.data))
+          : undefined;
       default:
     }
   }
@@ -80,7 +84,9 @@ export class Progress {
   private writeLines(source: LogSource, lines: string[]): void {
     const margin = this.label + paint('dim', source === 'output' ? '│ ' : `${source} │ `);
     // Of a progress bar, only the last state is kept.
-    const lastStates = lines.map((line) => (line.includes('\r') ? (line.split('\r').findLast(Boolean) ?? '') : line));
+    const lastStates = lines.map((line) =>
+      line.includes('\r') ? (line.split('\r').findLast(Boolean) ?? '') : line,
+    );
     process.stderr.write(`${margin}${printable(lastStates.join('\n')).replaceAll('\n', `\n${margin}`)}\n`);
   }
 }

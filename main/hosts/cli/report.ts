@@ -5,7 +5,12 @@ import type { Cause, Delivery, Outcome } from '../../../app/run/events.ts';
 import type { RunState } from '../../../app/run/fold.ts';
 import { indented, paint, print } from './output.ts';
 
-const NEVER_COMPARED: Delivery = { status: 'unverified', message: "The guest's copy was never read.", sent: null, held: null };
+const NEVER_COMPARED: Delivery = {
+  status: 'unverified',
+  message: "The guest's copy was never read.",
+  sent: null,
+  held: null,
+};
 
 export function exitCodeOf(verdict: Verdict, failOn: Verdict | undefined): number {
   return failOn && isBetter(verdict, failOn) ? 0 : VERDICT_EXIT_CODES[verdict];
@@ -27,7 +32,9 @@ export function runAsJson(state: RunState): object {
     delivery: state.delivery ?? { ...NEVER_COMPARED, sent },
     causes,
     notes,
-    checks: checks.map(({ command, result }) => result ?? { command, exitCode: null, output: '', attempts: 0 }),
+    checks: checks.map(
+      ({ command, result }) => result ?? { command, exitCode: null, output: '', attempts: 0 },
+    ),
     trace,
     provider,
     image,
@@ -47,12 +54,17 @@ export function printRun(state: RunState): void {
   const colour = verdict === 'ready' ? 'green' : verdict === 'degraded' ? 'yellow' : 'red';
   const simulated = state.fault ? ` (simulated fault: ${state.fault})` : '';
   const duration = state.createdAt === null ? '' : `, after ${formatDuration(durationOf(state))}`;
-  print(paint([colour, 'bold'], VERDICT_LABELS[verdict], process.stdout), `: ${state.name}${duration}${simulated}`);
+  print(
+    paint([colour, 'bold'], VERDICT_LABELS[verdict], process.stdout),
+    `: ${state.name}${duration}${simulated}`,
+  );
   for (const cause of causes) printCause(cause, '');
 
   const { status, message, held } = state.delivery ?? NEVER_COMPARED;
-  if (status === 'verified' || status === 'unverified') print('  ', `Delivery ${status}. ${message}${held ? ` SHA-256 ${held.sha256.slice(0, 16)}…` : ''}`);
-  for (const { command, result } of state.checks) if (result?.exitCode === 0) print('  ', `Check passed: ${command}`);
+  if (status === 'verified' || status === 'unverified')
+    print('  ', `Delivery ${status}. ${message}${held ? ` SHA-256 ${held.sha256.slice(0, 16)}…` : ''}`);
+  for (const { command, result } of state.checks)
+    if (result?.exitCode === 0) print('  ', `Check passed: ${command}`);
   for (const note of notes) printCause(note, 'Note: ');
   if (state.trace.length > 0) printTrace(state.trace);
 }
@@ -69,6 +81,9 @@ function printTrace(trace: RunState['trace']): void {
   for (const row of trace) {
     const status = row.exitCode === null ? 'no exit' : `exit ${row.exitCode}`;
     const duration = row.durationMs === null ? '' : `${Math.round(row.durationMs)} ms`;
-    print('    ', `${status.padEnd(8)} ${duration.padStart(9)}  ${formatPlace(row)}  ${row.command.split('\n')[0]}`);
+    print(
+      '    ',
+      `${status.padEnd(8)} ${duration.padStart(9)}  ${formatPlace(row)}  ${row.command.split('\n')[0]}`,
+    );
   }
 }

@@ -5,7 +5,11 @@ import type { WaitFlags } from './options.ts';
 import { Progress } from './progress.ts';
 
 /** Flags as the options of a run. `projectChecks` come before those on the command line. */
-export function toOptions<Options>(schema: z.ZodType<Options>, flags: WaitFlags, projectChecks: string[]): Options {
+export function toOptions<Options>(
+  schema: z.ZodType<Options>,
+  flags: WaitFlags,
+  projectChecks: string[],
+): Options {
   const parsed = schema.safeParse({
     ...flags,
     checks: [...projectChecks, ...(flags.check ?? [])],
@@ -17,7 +21,12 @@ export function toOptions<Options>(schema: z.ZodType<Options>, flags: WaitFlags,
 }
 
 /** Shows the run's progress until it has ended and cleaned up. An abort stops it, and is left to the caller. */
-export async function waitForRun(run: ActiveRun, flags: WaitFlags, label: string, signal: AbortSignal): Promise<void> {
+export async function waitForRun(
+  run: ActiveRun,
+  flags: WaitFlags,
+  label: string,
+  signal: AbortSignal,
+): Promise<void> {
   const progress = flags.quiet ? null : new Progress(run.recording, label, flags.verbose ?? false);
   const stop = (): void => run.stop();
   signal.addEventListener('abort', stop);

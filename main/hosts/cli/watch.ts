@@ -35,7 +35,10 @@ export async function run(destinations: string[], flags: Flags): Promise<number>
     return held && toText(held.bytes);
   };
   if (flags.json) {
-    printJson({ verdict, runs: recordings.map((recording) => ({ ...runAsJson(recording.state), userData: heldBy(recording) })) });
+    printJson({
+      verdict,
+      runs: recordings.map((recording) => ({ ...runAsJson(recording.state), userData: heldBy(recording) })),
+    });
   } else {
     for (const recording of recordings) {
       printRun(recording.state);
@@ -57,7 +60,8 @@ async function prepareAll(destinations: string[], flags: Flags): Promise<Prepare
     askPassphrase: passphraseAsker(),
   };
   const hosts: PreparedAttach[] = [];
-  for (const destination of destinations) hosts.push(await prepareAttach(findHome(), { ...common, destination }));
+  for (const destination of destinations)
+    hosts.push(await prepareAttach(findHome(), { ...common, destination }));
   return hosts;
 }
 
@@ -81,7 +85,10 @@ function passphraseAsker(): AskPassphrase {
     const known = process.env['FIRSTBOOT_KEY_PASSPHRASE'] ?? answers.get(keyFile);
     if (known !== undefined || !process.stdin.isTTY) return known;
     const { default: password } = await import('@inquirer/password');
-    const answer = await password({ message: `Passphrase for ${keyFile}:` }, { output: process.stderr }).catch(() => undefined);
+    const answer = await password(
+      { message: `Passphrase for ${keyFile}:` },
+      { output: process.stderr },
+    ).catch(() => undefined);
     if (answer !== undefined) answers.set(keyFile, answer);
     return answer;
   };
