@@ -1,5 +1,4 @@
 import type { CarrierId } from '../delivery/carriers.ts';
-import type { EncodeOptions } from '../delivery/encode.ts';
 import { UNRECOGNISED } from '../userdata/formats.ts';
 import { requireParts, requireSize } from '../userdata/limits.ts';
 import type { SourceFile } from '../userdata/source.ts';
@@ -29,7 +28,6 @@ import {
   checkPlaceholders,
   checkScriptPlaceholders,
 } from './placeholders.ts';
-import { checkProvider } from './provider.ts';
 import { checkReboots } from './reboots.ts';
 import { checkSchema } from './schema.ts';
 import { isScriptType, partScope } from './scope.ts';
@@ -44,9 +42,9 @@ import { readWrittenFiles } from './written-files.ts';
 import { readConfig } from './yaml.ts';
 
 export interface LintOptions {
+  /** Decides who can log in. Whether the user-data fits it is the encoder's to say. */
   provider?: CarrierId | undefined;
   target?: TargetId | undefined;
-  encode?: EncodeOptions | undefined;
 }
 
 /** How much text is parsed: eight times what the most generous provider takes. */
@@ -97,9 +95,6 @@ export async function lint(files: SourceFile[], options: LintOptions = {}): Prom
       byIndex.get(node.part)?.report(rule, node.line, message, details),
   });
 
-  const [first] = opened;
-  if (first && options.provider)
-    await checkProvider(files, options.provider, options.encode ?? {}, first.findings.report);
   return opened.flatMap(({ findings }) => findings.sorted());
 }
 

@@ -7,8 +7,9 @@ import type { Part } from '../userdata/parts.ts';
 import type { SourceFile } from '../userdata/source.ts';
 import { checkLayers } from './bytes.ts';
 import { checkMimeFrame } from './mime.ts';
-import { DAMAGE_CODES } from './provider.ts';
 import { FileReport } from './report.ts';
+
+const DAMAGE_CODES = new Set(['gzip-damaged', 'mime-unreadable']);
 
 export interface OpenedFile {
   findings: FileReport;

@@ -1,4 +1,5 @@
 import type { UserData } from '../delivery/assemble.ts';
+import type { CarrierId } from '../delivery/carriers.ts';
 import type { Finding } from '../lint/finding.ts';
 import { lint } from '../lint/lint.ts';
 import type { TargetId } from '../lint/targets.ts';
@@ -9,13 +10,17 @@ import { describeUnfilled, fillVariables } from './variables.ts';
 import type { Unfilled } from './variables.ts';
 
 /** Lints the files as they are saved, with their variables filled in. */
-export async function checkUserData(userData: UserData, target: TargetId | undefined): Promise<Finding[]> {
+export async function checkUserData(
+  userData: UserData,
+  target: TargetId | undefined,
+  provider?: CarrierId,
+): Promise<Finding[]> {
   const filled = userData.files.map((file) => fillVariables(file, userData.variables ?? {}));
   const files = filled.map(({ file }) => file);
   const unfilled = filled.flatMap((result) => result.unfilled).map(toFinding);
   const isAboutAGap = ({ file, line }: Finding): boolean =>
     unfilled.some((gap) => gap.file === file && gap.line === line);
-  const findings = (await lint(files, { target }))
+  const findings = (await lint(files, { target, provider }))
     .map((finding) => inSaved(finding, files, userData.files))
     .filter((finding) => !isAboutAGap(finding));
   return [...unfilled, ...findings];

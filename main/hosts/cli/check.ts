@@ -19,7 +19,7 @@ export async function run(paths: string[], flags: Flags): Promise<number> {
   const findings: Finding[] = [];
   for (const path of paths) {
     const userData = await readInputs([path], flags.var ?? {});
-    findings.push(...(await checkUserData(userData, flags.target)));
+    findings.push(...(await checkUserData(userData, flags.target, flags.provider)));
     if (flags.provider) findings.push(...(await checkCarrier(userData, flags.provider)));
   }
 
