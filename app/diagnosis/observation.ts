@@ -30,3 +30,7 @@ export function quoted(text: string): string {
   const line = text.trim().replace(/[\s\p{Cc}]+/gu, ' ');
   return `\`${line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line}\``;
 }
+
+export function lastLines(text: string, count: number): string {
+  return text.trimEnd().split('\n').slice(-count).join('\n');
+}

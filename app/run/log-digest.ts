@@ -1,5 +1,7 @@
 import type { LogSource, Stage } from '../contract/run-terms.ts';
 import { asBuffer } from '../userdata/bytes.ts';
+import { NO_KEYS, readConsoleKeys } from './console-keys.ts';
+import type { ConsoleKeys } from './console-keys.ts';
 import { readFailureSign } from './failure-signs.ts';
 import type { FailureSign } from './failure-signs.ts';
 import { readMarker, readRecordHead, toMilliseconds } from './log-record.ts';
@@ -60,7 +62,7 @@ export interface LogDigest {
   recent: LogLine[];
   /** Lines that start no record belong to the latest complaint. */
   isInComplaint: boolean;
-  hostKeys: string[];
+  hostKeys: ConsoleKeys;
 }
 
 const LIMITS = {
@@ -72,7 +74,6 @@ const LIMITS = {
   signs: 400,
   signsPerProgram: 20,
   recent: 4,
-  hostKeys: 16,
 };
 
 const BANNER = /^Cloud-init v\. \S+ (?:running '([\w:-]+)'|(finished)) at /;
@@ -83,7 +84,15 @@ const POWER_CHANGE_CANCELLED = /condition not met|do not apply change|Unexpected
 const SIGNAL = /^(?:Cloud-init \S+ received SIG|Received signal \d+|\s*Filename: \/)/;
 
 export function emptyDigest(): LogDigest {
-  return { bytes: 0, newlines: 0, partial: '', boots: [], recent: [], isInComplaint: false, hostKeys: [] };
+  return {
+    bytes: 0,
+    newlines: 0,
+    partial: '',
+    boots: [],
+    recent: [],
+    isInComplaint: false,
+    hostKeys: NO_KEYS,
+  };
 }
 
 export function lineCount({ newlines, partial }: LogDigest): number {
@@ -121,8 +130,7 @@ export function recentLines(digest: LogDigest): LogLine[] {
 }
 
 function digestConsoleLine(digest: LogDigest, text: string): void {
-  const hostKey = /\d+ (SHA256:[\w+/]{43}) .*\((?:RSA|ECDSA|ED25519)\)/.exec(text)?.[1];
-  if (hostKey) digest.hostKeys = [...digest.hostKeys, detach(hostKey)].slice(-LIMITS.hostKeys);
+  digest.hostKeys = readConsoleKeys(digest.hostKeys, text);
   const prefix = CONSOLE_PREFIX.exec(text)?.[0];
   if (prefix) digestLine(digest, 'console', text.slice(prefix.length).trimEnd());
 }
