@@ -9,6 +9,8 @@ import { excerpt } from './text.ts';
 const PUBLIC_KEY =
   /(?:^|\s)((?:sk-)?(?:ssh-(?:rsa|dss|ed25519)|ecdsa-sha2-nistp\d+)(?:-cert-v01)?(?:@openssh\.com)?)[ \t]+(\S+)/;
 const PASSWORD_KEYS = ['passwd', 'hashed_passwd', 'hashed-passwd', 'plain_text_passwd', 'plain-text-passwd'];
+// These hand over to a tool that may add logins of its own.
+const SETS_UP_MORE = ['ansible', 'chef', 'puppet', 'salt_minion'];
 // Their images log in as root, whom `users` does not affect.
 const ROOT_LOGIN_PROVIDERS = new Set(['digitalocean', 'vultr', 'hetzner', 'linode', 'ionos']);
 
@@ -54,6 +56,7 @@ function checkDefaultUser(boot: Boot): void {
   const isUnsure =
     installsKeys ||
     boot.isIncomplete ||
+    SETS_UP_MORE.some((key) => child(config, key)) ||
     (users.value.kind === 'list' && !first) ||
     stepsOf(boot).some(({ call }) => call.name === 'tailscale');
   const outcome =

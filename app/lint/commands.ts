@@ -58,11 +58,23 @@ function checkStringForm(scope: Scope, item: YamlScalar, sourceLine: (line: numb
   }
   if (style === 'literal' || lastLine === line) return;
   for (let at = line + (style === 'folded' ? 2 : 1); at <= lastLine; at += 1) {
-    const [above, here] = [sourceLine(at - 1).trim(), sourceLine(at).trim()];
+    const [above, here] = [
+      sourceLine(at - 1)
+        .trim()
+        .replace(/^- +/, ''),
+      sourceLine(at).trim(),
+    ];
     if (above === '' || !text.includes(`${above.slice(-8)} ${here.slice(0, 8)}`)) continue;
     const isContinued = above.endsWith('\\');
+    // Some commands are packages too.
+    const namesPackages =
+      text.includes(' install ') &&
+      /^(sudo|curl|wget)( [a-z][\w+-]*)+$/.test(here) &&
+      !STARTS_COMMAND.test(here.replace(/^\w+ /, '').replace(/^(curl|wget) /, ''));
     const isNewCommand =
-      STARTS_COMMAND.test(here) && !/(?:[;&|({'"]|\b(?:then|do|else|sudo|xargs))$/.test(above);
+      !namesPackages &&
+      STARTS_COMMAND.test(here) &&
+      !/(?:[;&|({'"]|\b(?:then|do|else|sudo|xargs))$/.test(above);
     const isNewItem = style === 'plain' && here.startsWith('- ');
     if (!isContinued && !isNewCommand && !isNewItem && !/<<-? ?['"]?\w+['"]?$/.test(above)) continue;
     const effect = isContinued

@@ -1,11 +1,9 @@
 import { FACTS } from '../cloud-config/facts.ts';
-import { readYaml } from '../cloud-config/yaml-reader.ts';
-import { insertAbove, insertBelow, replaceText } from './edits.ts';
+import { insertAbove, insertBelow, replaceMatch, replaceText } from './edits.ts';
 import type { Edit } from './edits.ts';
 import type { Report } from './report.ts';
 import type { Scope } from './scope.ts';
 import { closest, excerpt, lineFinder } from './text.ts';
-import { reportYamlError } from './yaml.ts';
 
 const HEADERS = ['#cloud-config', '#cloud-config-archive', '#cloud-boothook', '#include', '#part-handler'];
 export const JINJA_HEADER = '## template: jinja';
@@ -147,10 +145,18 @@ export function checkInterpreter(script: string, line: number, report: Report): 
     closest(name, ['bash'])
   ) {
     fail(`${excerpt(path)} does not exist`, `${folder}bash`);
+  } else if ((isSystemFolder && name === 'python') || (name === 'env' && rest.trim() === 'python')) {
+    const message = 'Most current images have no `python`, so the script cannot be started. Write `python3`.';
+    report('shebang-invalid', line, message, {
+      severity: 'warning',
+      edit: replaceMatch('Change to python3', /python\b/, 'python3'),
+    });
   } else if (name === 'env' && /^\s+[^-\s]\S*\s+\S/.test(rest)) {
     fail(`Linux passes ${excerpt(rest)} to env as one word. Use \`env -S\`, or \`set\` in the script`);
   } else if (/^(ba)?sh$/.test(name) && /^\s+-\w+\s+\S/.test(rest)) {
     fail(`Linux passes ${excerpt(rest)} to the shell as one option. Use \`set\` on the next line`);
+  } else if (/^(ba)?sh$/.test(name) && /^\s+[^-+\s]/.test(rest)) {
+    fail(`The shell takes ${excerpt(rest)} for the name of a file. Commands start on the next line`);
   }
 }
 
@@ -179,6 +185,8 @@ export function checkBoothook({ text, report }: Scope): void {
 }
 
 export function checkInclude({ text, report }: Scope): void {
+  if (/^#include(-once)?$/i.test(text.trim()))
+    report('include-invalid', 1, 'No URL follows, so nothing is included.');
   text.split('\n').forEach((line, index) => {
     const url = line.replace(/^#include(-once)?\s*/i, '');
     if (url.startsWith('#') || /^\s*(?:(?:https?|ftps?|file):\/\/\S|\/|$)/i.test(url)) return;
@@ -191,16 +199,5 @@ export function checkPartHandler({ text, report }: Scope): void {
   for (const name of ['list_types', 'handle_part']) {
     if (text.includes(name)) continue;
     report('part-handler-invalid', 1, `The part handler defines no \`${name}\`, so it handles no part.`);
-  }
-}
-
-/** An archive that could not be opened into parts. */
-export function checkClosedArchive(scope: Scope): void {
-  const { root, error } = readYaml(scope.text, scope.part.origin.file);
-  if (error) reportYamlError(scope, error);
-  else if (root?.kind !== 'list') {
-    const message =
-      'An archive must be a list, with a `-` before each part. This one yields no parts, so nothing runs.';
-    scope.report('archive-invalid', root?.line ?? 1, message);
   }
 }

@@ -12,7 +12,7 @@ export interface JinjaTag {
 }
 
 export interface Rendering {
-  /** One way that the template can come out: each loop once, and the first branch of each `if`. */
+  /** One way that the template can come out: each loop once, and one branch of each `if`. */
   text: string;
   /** The template's line for each line of the text. */
   lines: number[];
@@ -25,7 +25,7 @@ const BLOCKS = /^(if|for|macro|call|filter|with|block|autoescape)$/;
 const SINGLE_STATEMENTS = /^(set|do|print|import|from|include|extends)$/;
 
 /** Nothing is evaluated: real values exist only on the guest, and rules need the lines more than the values. */
-export function renderRoughly(template: string): Rendering {
+export function renderRoughly(template: string, branch: 'if' | 'else' = 'if'): Rendering {
   const lineAt = lineFinder(template);
   const result: Rendering = { text: '', lines: [], tags: [], error: null };
   const open: { keyword: string; line: number; isShown: boolean }[] = [];
@@ -81,9 +81,11 @@ export function renderRoughly(template: string): Rendering {
       emit(template.slice(at, found.index), at);
       at = rawEnd.lastIndex;
     } else if (BLOCKS.test(keyword) || (keyword === 'set' && !code.includes('='))) {
-      open.push({ keyword, line, isShown: isShown() && keyword !== 'macro' && keyword !== 'set' });
+      const isHidden = keyword === 'macro' || keyword === 'set' || (keyword === 'if' && branch === 'else');
+      open.push({ keyword, line, isShown: isShown() && !isHidden });
     } else if (innermost && keyword === `end${innermost.keyword}`) open.pop();
-    else if (innermost && (keyword === 'else' || keyword === 'elif')) innermost.isShown = false;
+    else if (innermost && (keyword === 'else' || keyword === 'elif'))
+      innermost.isShown = innermost.keyword === 'if' && keyword === branch && (open.at(-2)?.isShown ?? true);
     else if (!SINGLE_STATEMENTS.test(keyword))
       return fail(line, `Jinja does not expect \`${keyword.slice(0, 40)}\` here`);
   }

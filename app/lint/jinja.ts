@@ -2,8 +2,9 @@ import { toBytes } from '../userdata/bytes.ts';
 import { UNRECOGNISED, typeFromHeader } from '../userdata/formats.ts';
 import { replaceText } from './edits.ts';
 import { JINJA_HEADER } from './headers.ts';
+import { findBadExpression } from './jinja-expressions.ts';
 import { RENDERED, renderRoughly } from './jinja-render.ts';
-import type { JinjaTag } from './jinja-render.ts';
+import type { JinjaTag, Rendering } from './jinja-render.ts';
 import { moveEdit } from './scope.ts';
 import type { Scope } from './scope.ts';
 import { closest, excerpt } from './text.ts';
@@ -61,11 +62,12 @@ export function checkTemplate(scope: Scope): Scope | null {
     });
     return null;
   }
-  const { text, lines, tags, error } = renderRoughly(scope.text);
+  const rendering = renderRoughly(scope.text);
+  const { text, lines, tags, error } = rendering;
   const foreign = tags.find(({ kind, code }) => kind === 'expression' && /^([.$]|$|\w+ +\.\w)/.test(code));
   const fault = foreign
     ? { line: foreign.line, problem: `${excerpt(`{{${foreign.code}}}`)} is not a Jinja expression` }
-    : error;
+    : (error ?? findBadExpression(tags));
   if (fault) {
     const message = `${fault.problem}, so cloud-init drops the whole template. Put text that is not Jinja between \`{% raw %}\` and \`{% endraw %}\`.`;
     scope.report('jinja-syntax', fault.line, message);
@@ -81,6 +83,18 @@ export function checkTemplate(scope: Scope): Scope | null {
     scope.report('mime-unhandled-type', lines[0] ?? 1, message);
     return null;
   }
+  return renderedScope(scope, type, rendering);
+}
+
+/** The same template with each `if` taking its `else`, or null if that changes nothing. */
+export function otherBranches(template: Scope, rendered: Scope): Scope | null {
+  const rendering = renderRoughly(template.text, 'else');
+  const isComparable =
+    rendering.text !== rendered.text && rendering.tags.some(({ keyword }) => keyword === 'else');
+  return isComparable ? renderedScope(template, rendered.type, rendering) : null;
+}
+
+function renderedScope(scope: Scope, type: string, { text, lines, tags }: Rendering): Scope {
   const inTemplate = (line: number): number => lines[line - 1] ?? lines.at(-1) ?? 1;
   return {
     ...scope,
@@ -110,7 +124,20 @@ function checkNames(scope: Scope, tags: JinjaTag[]): void {
   const guarded = new Set(tags.flatMap(({ code }) => [...code.matchAll(guard)].map(([, name]) => name)));
 
   for (const { kind, code, line } of tags) {
-    const bare = code.replace(/"[^"]*"|'[^']*'/g, '""').replace(/\s+/g, ' ');
+    const bare = code
+      .replace(/\bv1\[["'](\w+)["']\]/g, 'v1.$1')
+      .replace(/"[^"]*"|'[^']*'/g, '""')
+      .replace(/\s+/g, ' ');
+    if (/\bds\.metadata\b/.test(bare)) {
+      scope.report(
+        'jinja-undefined',
+        line,
+        'Instance data has no `ds.metadata`. Did you mean `ds.meta_data`?',
+        {
+          edit: replaceText('Change to ds.meta_data', 'ds.metadata', 'ds.meta_data'),
+        },
+      );
+    }
     // Not attributes, filters, tests or keyword arguments.
     const reference = /(?<![\w.]|\| ?|\bis (?:not )?)([A-Za-z_]\w*)(?!\w| ?=(?!=))(?:\.(\w+))?/g;
     for (const { 0: written, 1: root = '', 2: key, index } of bare.matchAll(reference)) {

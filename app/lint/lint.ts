@@ -3,20 +3,21 @@ import { UNRECOGNISED } from '../userdata/formats.ts';
 import { requireParts, requireSize } from '../userdata/limits.ts';
 import type { SourceFile } from '../userdata/source.ts';
 import { checkAccounts } from './accounts.ts';
+import { checkArchive } from './archives.ts';
 import type { Boot } from './boot.ts';
 import { checkPartBytes } from './bytes.ts';
 import { checkCommandItems } from './commands.ts';
 import { checkDistribution } from './distribution.ts';
 import type { Finding } from './finding.ts';
+import { checkFirewalls } from './firewalls.ts';
 import {
   checkBoothook,
-  checkClosedArchive,
   checkInclude,
   checkPartHandler,
   checkShebang,
   explainUnrecognised,
 } from './headers.ts';
-import { checkTemplate } from './jinja.ts';
+import { checkTemplate, otherBranches } from './jinja.ts';
 import { checkMerging } from './merging.ts';
 import { checkLabel, checkScriptNames } from './mime.ts';
 import { openFile } from './open-file.ts';
@@ -24,6 +25,7 @@ import type { OpenedFile } from './open-file.ts';
 import { checkOrder } from './order.ts';
 import {
   checkConfigPlaceholders,
+  checkFilePlaceholders,
   checkJinjaHeader,
   checkPlaceholders,
   checkScriptPlaceholders,
@@ -37,6 +39,8 @@ import { checkShell } from './shell/shell.ts';
 import { checkSshAccess } from './ssh-access.ts';
 import { TARGETS } from './targets.ts';
 import type { TargetId } from './targets.ts';
+import { checkUserCreation } from './user-creation.ts';
+import { checkValues } from './values.ts';
 import { checkWaits } from './waits.ts';
 import { readWrittenFiles } from './written-files.ts';
 import { readConfig } from './yaml.ts';
@@ -49,6 +53,8 @@ export interface LintOptions {
 
 /** How much text is parsed: eight times what the most generous provider takes. */
 const PARSING_BUDGET = 2 * 1024 * 1024;
+
+const WRITTEN_WRONG = /^(unknown-key|invalid-value|deprecated|command-is-mapping|value-changes-type)$/;
 
 /** The files together are one user-data, in order. Throws a refusal only for input past the limits. */
 export async function lint(files: SourceFile[], options: LintOptions = {}): Promise<Finding[]> {
@@ -65,6 +71,8 @@ export async function lint(files: SourceFile[], options: LintOptions = {}): Prom
   for (const file of files) {
     const result = await openFile(file);
     opened.push(result);
+    for (const archive of result.archives)
+      checkArchive(partScope(archive, parts.length, target, result.findings.report));
     for (const part of result.parts) {
       requireSize((unpacked.bytes += part.content.length), 'The user-data, once unpacked,');
       requireParts(
@@ -125,12 +133,20 @@ function checkPart(part: Scope, hasPartHandler: boolean): Scope | null {
     const meant = explainUnrecognised(scope);
     return meant === null ? null : { ...scope, type: meant };
   }
+  const other = scope !== part && type === 'text/cloud-config' ? otherBranches(part, scope) : null;
+  // Only what is written wrong counts here: with each `if` left out, the rest may look incomplete.
+  if (other)
+    checkConfig({
+      ...other,
+      report: (rule, ...rest) => {
+        if (WRITTEN_WRONG.test(rule)) other.report(rule, ...rest);
+      },
+    });
   checkJinjaHeader(scope);
   if (isScriptType(type)) checkShebang(scope.text, scope.report);
   else if (type === 'text/cloud-boothook') checkBoothook(scope);
   else if (type.startsWith('text/x-include')) checkInclude(scope);
   else if (type === 'text/part-handler') checkPartHandler(scope);
-  else if (type === 'text/cloud-config-archive') checkClosedArchive(scope);
   return scope;
 }
 
@@ -139,6 +155,7 @@ function checkConfig(scope: Scope): Config | null {
   if (!root) return null;
   const config = { scope, root };
   checkSchema(config);
+  checkValues(config);
   checkCommandItems(config);
   checkConfigPlaceholders(config);
   checkConfigSecrets(config);
@@ -148,10 +165,13 @@ function checkConfig(scope: Scope): Config | null {
 function checkBoot(boot: Boot): void {
   checkScriptNames(boot.scopes);
   boot.scripts.forEach(checkScriptPlaceholders);
+  checkFilePlaceholders(boot);
   checkOrder(boot);
   checkWaits(boot);
   checkReboots(boot);
   checkAccounts(boot);
+  checkUserCreation(boot);
   checkSshAccess(boot);
+  checkFirewalls(boot);
   checkDistribution(boot);
 }

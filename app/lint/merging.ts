@@ -20,9 +20,8 @@ export function checkMerging(scopes: Scope[], configs: Config[]): YamlMap {
     if (scope.type === 'text/cloud-config-jsonp') merged = applyPatch(scope, merged);
     const root = roots.get(scope);
     if (!root) continue;
-    // cloud-init copies only a few headers to what it unpacks from a gzip part.
     const { headers, origin } = scope.part;
-    const step = mergeDocument(merged, root, origin.inGzipPart && origin.container === 'mime' ? {} : headers);
+    const step = mergeDocument(merged, root, headers);
     merged = step.root;
 
     const ruleKey = (entryOf(root, 'merge_how') ?? entryOf(root, 'merge_type'))?.key;

@@ -1,5 +1,5 @@
 import { isAscii } from 'node:buffer';
-import { UNRECOGNISED, typeFromHeader } from '../userdata/formats.ts';
+import { UNRECOGNISED, mentionsMimeVersion, typeFromHeader } from '../userdata/formats.ts';
 import { guestName } from '../userdata/parts.ts';
 import { replaceMatch } from './edits.ts';
 import { looksLikeCloudConfig } from './headers.ts';
@@ -120,9 +120,11 @@ export function checkLabel(scope: Scope, hasPartHandler: boolean): boolean {
 
 function checkCharset({ part, text, report }: Scope): void {
   const { origin, headers, content, type } = part;
+  const isTakenForMail = origin.container === 'file' && !part.declaredType && mentionsMimeVersion(content);
   const isRaw =
-    origin.container === 'mime' &&
-    !/base64|quoted-printable/i.test(headers['content-transfer-encoding'] ?? '');
+    isTakenForMail ||
+    (origin.container === 'mime' &&
+      !/base64|quoted-printable/i.test(headers['content-transfer-encoding'] ?? ''));
   if (!(origin.inGzipPart || isRaw) || !type.startsWith('text/') || isAscii(content)) return;
   // In an archive the characters may have come from escapes, which are safe.
   if (origin.container === 'archive') return;
@@ -134,7 +136,9 @@ function checkCharset({ part, text, report }: Scope): void {
   const outcome = fatal >= 0 ? 'the whole part is dropped' : 'it silently becomes a `\\u` escape';
   const advice = origin.inGzipPart
     ? 'Compress the whole document instead of the part.'
-    : 'Send the part with `Content-Transfer-Encoding: base64`, as `firstboot encode` does for separate files.';
+    : isTakenForMail
+      ? 'The file is read as MIME because `MIME-Version:` is in its first 4,096 bytes: move or split that text.'
+      : 'Send the part with `Content-Transfer-Encoding: base64`, as `firstboot encode` does for separate files.';
   report(
     'mime-non-ascii',
     lineFinder(text)(at),

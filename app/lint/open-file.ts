@@ -2,7 +2,7 @@ import { FirstbootError } from '../errors.ts';
 import { toText } from '../userdata/bytes.ts';
 import { isMime } from '../userdata/formats.ts';
 import { peel } from '../userdata/layers.ts';
-import { readParts } from '../userdata/parts.ts';
+import { openArchives, readTopLevelParts } from '../userdata/parts.ts';
 import type { Part } from '../userdata/parts.ts';
 import type { SourceFile } from '../userdata/source.ts';
 import { checkLayers } from './bytes.ts';
@@ -14,6 +14,8 @@ const DAMAGE_CODES = new Set(['gzip-damaged', 'mime-unreadable']);
 export interface OpenedFile {
   findings: FileReport;
   parts: Part[];
+  /** Closed. What they hold is among the parts. */
+  archives: Part[];
 }
 
 /** Takes off a file's layers and splits it into parts. Damage is a finding; input past the limits still throws. */
@@ -27,10 +29,11 @@ export async function openFile(file: SourceFile): Promise<OpenedFile> {
     const isReadable =
       checkLayers(peeled, findings.report) &&
       (!isMime(content) || checkMimeFrame(toText(content), findings.report));
-    const parts = isReadable ? await readParts({ ...file, bytes: content }) : [];
+    const topLevel = isReadable ? await readTopLevelParts({ ...file, bytes: content }) : [];
+    const parts = await openArchives(topLevel);
     if (isReadable && parts.length === 0)
       findings.report('empty-user-data', null, 'The file holds no parts, so nothing is set up.');
-    return { findings, parts };
+    return { findings, parts, archives: topLevel.filter(({ type }) => type === 'text/cloud-config-archive') };
   } catch (error) {
     if (!(error instanceof FirstbootError && DAMAGE_CODES.has(error.code))) throw error;
     const line = Number(/^The part on line (\d+)/.exec(error.message)?.[1]) || null;
@@ -39,6 +42,6 @@ export async function openFile(file: SourceFile): Promise<OpenedFile> {
       line,
       `${error.message} cloud-init cannot use it.`,
     );
-    return { findings, parts: [] };
+    return { findings, parts: [], archives: [] };
   }
 }

@@ -10,7 +10,7 @@ import type { WrittenFile } from './written-files.ts';
 
 // Accounts that every image has, so that naming them under `users` creates nothing.
 const SYSTEM_ACCOUNTS =
-  /^(root|daemon|bin|sys|adm|sudo|wheel|users|staff|nobody|nogroup|www-data|backup|mail|lp|games|-1|none|)$/i;
+  /^(root|daemon|bin|sys|adm|sudo|wheel|users|staff|nobody|nogroup|www-data|backup|mail|lp|games|-1|none|syslog|sshd|ssh|shadow|tty|disk|dialout|utmp|crontab|man|proxy|operator|netdev|plugdev|video|audio|kvm|input|_\w+|systemd-[\w-]+|)$/i;
 /** Programs that cloud images lack, and the packages that bring them. Each may also have an account of its name. */
 const PACKAGES_OF: Record<string, RegExp> = {
   docker: /^(docker|docker\.io|docker-ce|moby-engine)$/,
@@ -51,6 +51,7 @@ export function checkOrder(boot: Boot): void {
       ...namesIn(child(boot.config, 'groups')),
       ...userEntries(boot.config).flatMap((user) => namesIn(child(user, 'primary_group'))),
     ]),
+    memberships: new Set(userEntries(boot.config).flatMap((user) => namesIn(child(user, 'groups')))),
     defaults: defaultUsersOf(boot.target),
     packaged: new Set(
       Object.entries(PACKAGES_OF).flatMap(([name, pattern]) =>
@@ -70,6 +71,8 @@ interface Accounts {
   /** By `runcmd` or a script, after even deferred files. */
   late: Set<string>;
   configured: Set<string>;
+  /** Groups that cloud-init creates for a user, unless the image has them. */
+  memberships: Set<string>;
   defaults: readonly string[];
   packaged: Set<string>;
 }
@@ -77,7 +80,7 @@ interface Accounts {
 function checkOwner(
   boot: Boot,
   file: WrittenFile,
-  { early, late, configured, defaults, packaged }: Accounts,
+  { early, late, configured, memberships, defaults, packaged }: Accounts,
 ): void {
   const { scope, entry, path, isDeferred } = file;
   const owner = entryOf(entry, 'owner');
@@ -92,10 +95,11 @@ function checkOwner(
     .map((piece) => piece.trim())
     .filter(isMissing)) {
     const line = owner?.key.line ?? entry.line;
-    const isCreatedInTime = configured.has(name) || defaults.includes(name) || packaged.has(name);
+    const isCreatedInTime =
+      configured.has(name) || defaults.includes(name) || packaged.has(name) || memberships.has(name);
     if (isCreatedInTime && !isDeferred) {
       // An image can have its default user, or a package, built in.
-      const isCertain = configured.has(name) || (boot.target !== null && !packaged.has(name));
+      const isCertain = configured.has(name) || (boot.target !== null && defaults.includes(name));
       const message = `${excerpt(name)} does not exist yet when \`write_files\` runs. ${stops}. Add \`defer: true\`.`;
       scope.report('owner-not-yet-created', line, message, {
         severity: isCertain ? 'error' : 'warning',
@@ -106,6 +110,18 @@ function checkOwner(
     if (!isCreatedInTime && late.has(name)) {
       const message = `${excerpt(name)} is created by a command that runs after all files are written. ${stops}. Create it under \`users\` and add \`defer: true\`, or use \`chown\` afterwards.`;
       scope.report('owner-not-yet-created', line, message);
+      return;
+    }
+    if (/^\d+$|^root\.\w+$/.test(name)) {
+      const message = `cloud-init looks up ${excerpt(name)} as a name, and finds none. ${stops}. Write names, as in \`user:group\`.`;
+      scope.report('invalid-value', line, message, { severity: 'error' });
+      return;
+    }
+    // Any package may bring an account, but only a deferred file can wait for it.
+    const mayComeInTime = boot.isIncomplete || (isDeferred && child(boot.config, 'packages'));
+    if (!isCreatedInTime && !mayComeInTime && /^[a-z][\w-]*$/.test(name)) {
+      const message = `Nothing creates ${excerpt(name)} before this file is written. Unless the image has that account, the module fails there, and the files after it are not written.`;
+      scope.report('owner-not-yet-created', line, message, { severity: 'warning' });
       return;
     }
   }
@@ -172,6 +188,8 @@ function checkEarlyCommands(boot: Boot, steps: Step[], accounts: Accounts): void
 
 function accountsUsedBy(call: Call): string[] {
   const operands = operandsOf(call);
+  const words = call.node.args.map(({ text }) => text);
+  if (call.wrappers[0] === 'sudo' && words[0] === '-u') return words.slice(1, 2);
   if (/^(chown|chgrp|su|runuser)$/.test(call.name)) return operands[0]?.split(':') ?? [];
   return call.name === 'usermod' ? operands.slice(-1) : [];
 }

@@ -1,4 +1,5 @@
 import { eachScalar, lineInScalar } from '../cloud-config/yaml-nodes.ts';
+import type { Boot } from './boot.ts';
 import { insertAbove } from './edits.ts';
 import { JINJA_HEADER } from './headers.ts';
 import { V1_KEYS } from './jinja.ts';
@@ -32,6 +33,14 @@ const FOREIGN: [pattern: RegExp, tool: string][] = [
 ];
 const FILL_ME_IN =
   /<(?:your|insert|replace|paste|my)[-_ ][\w -]{1,40}>|\b(?:YOUR_[A-Z_]{1,40}_HERE|REPLACE_?ME|CHANGE_ME)\b/i;
+// What `sed` or `envsubst` should have replaced before the launch.
+const WHOLE_VALUE_MARKER = /^(?:\$[A-Za-z_]\w{2,40}|__[A-Z_]{2,40}__|@@?[A-Z_]{2,40}@@?)$/;
+const SED_MARKER = /\b__[A-Z][A-Z_]{2,40}__\b|@@[A-Z_]{2,40}@@/;
+const SETTING_PLACEHOLDER =
+  /^[ \t]*[\w.-]{1,60} ?[=:] ?["']?(\$\{[a-z]\w{0,60}\}|\{\{ ?[a-z]\w{0,60} ?\}\})["']?$/gm;
+// Files of settings, but not those of programs that have variables of their own.
+const PLAIN_SETTINGS =
+  /^(?!.*(nginx|logstash|templ|ansible|asterisk)).*(\.(env|conf|cfg|ini|toml|txt)|\/environment)$/;
 const TEMPLATE_SYNTAX =
   /\$\{[A-Za-z_][\w.-]{0,80}\}|\{\{ *[A-Za-z_][\w.]{0,80} *(?:\|[^}\n]{1,80})?\}\}|<%=[^%\n]{1,80}%>/;
 // Values that cloud-init, or the program that reads them, fills in itself, or that other rules cover.
@@ -66,6 +75,8 @@ export function checkJinjaHeader({ part, text, type, report }: Scope): void {
     return;
   const lineAt = lineFinder(text);
   const misplaced = /^## template: jinja/m.exec(text);
+  // A comment that quotes the header marks a snippet, whose author expects it to be added.
+  const isSnippet = !misplaced && /^#.+`## template: jinja`/m.test(text);
   const canAddHeader =
     !misplaced && part.origin.container === 'file' && !part.declaredType && !type.includes('include');
   for (const { 0: found, index } of text.matchAll(INSTANCE_DATA)) {
@@ -78,6 +89,7 @@ export function checkJinjaHeader({ part, text, type, report }: Scope): void {
       lineAt(index),
       `${excerpt(found)} reaches the guest as it stands, because ${cause}.`,
       {
+        severity: isSnippet ? 'warning' : 'error',
         edit: canAddHeader ? { ...insertAbove(`Add ${JINJA_HEADER}`, JINJA_HEADER), line: 1 } : undefined,
       },
     );
@@ -105,7 +117,10 @@ export function checkConfigPlaceholders({ scope, root }: Config): void {
     // A file whose whole content is one placeholder was meant to be filled.
     const isWholeContent = path === 'write_files.content' && TEMPLATE_SYNTAX.exec(text)?.[0] === text.trim();
     if (HAS_OWN_SYNTAX.test(path) && !isWholeContent) return;
-    const match = TEMPLATE_SYNTAX.exec(text) ?? FILL_ME_IN.exec(text);
+    const match =
+      TEMPLATE_SYNTAX.exec(text) ??
+      FILL_ME_IN.exec(text) ??
+      (path.includes('passw') ? null : WHOLE_VALUE_MARKER.exec(text));
     if (!match || isCoveredElsewhere(match[0])) return;
     const line = lineInScalar(scalar, lineFinder(text)(match.index));
     scope.report(
@@ -113,19 +128,45 @@ export function checkConfigPlaceholders({ scope, root }: Config): void {
       line,
       `${excerpt(match[0])} was never filled in, so ${excerpt(path)} gets it as it stands.`,
       {
-        severity: /^[${]/.test(match[0]) && !isWholeContent ? 'error' : 'warning',
+        severity: /^\$?\{/.test(match[0]) && !isWholeContent ? 'error' : 'warning',
       },
     );
   });
 }
 
+/** A setting whose whole value is a placeholder, where no command could fill it in later. */
+export function checkFilePlaceholders({ files, scripts }: Boot): void {
+  const mayFill = scripts.some(({ calls }) =>
+    calls.some(({ name }) => /^(envsubst|sed|perl|j2|jinja2?|gomplate|eval|source|\.)$/.test(name)),
+  );
+  for (const { path, text, report } of mayFill ? [] : files) {
+    if (text === null || path.length > 4096 || !PLAIN_SETTINGS.test(path)) continue;
+    const lineAt = lineFinder(text);
+    const ownNames = new Set(
+      [...text.matchAll(/^[ \t]*([\w.-]{1,60}) ?[=:] ?(?!["']?[${ ])/gm)].map(([, name]) => name),
+    );
+    for (const { 1: found = '', index } of text.matchAll(SETTING_PLACEHOLDER)) {
+      if (isCoveredElsewhere(found) || ownNames.has(found.replace(/\W/g, ''))) continue;
+      const message = `${excerpt(found)} looks like a placeholder that was never filled in, and ${excerpt(path)} gets it as it stands.`;
+      report('unrendered-placeholder', lineAt(index), message, { severity: 'warning' });
+    }
+  }
+}
+
 export function checkScriptPlaceholders(script: Script): void {
   if (script.stage === 'never' || script.scope.part.type === 'text/jinja2') return;
+  const replacesText = script.calls.some(({ name }) => name === 'sed' || name === 'perl');
   for (const { node, name, args } of script.calls) {
     const command = args.join(' ');
     const found = HANDLES_TEMPLATES.test(name)
       ? undefined
-      : (/\{\{ *[A-Za-z_][\w.]{0,80} *\}\}|<%=[^%\n]{1,80}%>/.exec(command) ?? FILL_ME_IN.exec(command))?.[0];
+      : (
+          /\{\{ *(?:\.Values\.)?[A-Za-z_][\w.]{0,80} *(?:\|[^}\n]{1,80})?\}\}|<%=[^%\n]{1,80}%>/.exec(
+            command,
+          ) ??
+          FILL_ME_IN.exec(command) ??
+          (replacesText ? null : SED_MARKER.exec(command))
+        )?.[0];
     if (found === undefined || isCoveredElsewhere(found)) continue;
     script.report(
       'unrendered-placeholder',
@@ -139,7 +180,7 @@ export function checkScriptPlaceholders(script: Script): void {
   for (const { node } of script.visits) {
     if (
       node.type === 'Assignment' &&
-      /=["']?\{\{ *[A-Za-z_]/.test(node.text) &&
+      /^\w+=["']?\{\{ *[A-Za-z_]/.test(node.text) &&
       !isCoveredElsewhere(node.text)
     ) {
       script.report(

@@ -1,3 +1,4 @@
+import { child } from '../cloud-config/yaml-nodes.ts';
 import { isEarly } from './boot.ts';
 import type { Boot } from './boot.ts';
 import { operandsOf } from './shell/calls.ts';
@@ -13,12 +14,14 @@ export function checkReboots(boot: Boot): void {
     ? undefined
     : boot.scripts.findLast(({ kind }) => kind === 'part');
   for (const script of boot.scripts) {
-    const lastWork = script.calls.findLast((call) => !call.inFunction && !isIdle(call))?.node.pos ?? -1;
+    const lastWork = lastWorkOf(script);
+    const { startedBy } = script;
+    const callerGoesOn = startedBy !== undefined && lastWorkOf(startedBy.script) >= startedBy.call.node.end;
     const firstExit = script.calls.find(({ name }) => name === 'exit')?.node.pos ?? Infinity;
     const hasSuccessor = script.stage === 'script' && script.kind === 'part' && script !== lastToRun;
     for (const call of script.calls) {
       if (call.inFunction) continue;
-      const isFollowed = lastWork >= call.node.end;
+      const isFollowed = callerGoesOn || lastWork >= call.node.end;
       if (script.kind === 'commands' && isFollowed) checkExit(script, call);
       const action = powerAction(call);
       if (action === null) continue;
@@ -39,11 +42,15 @@ export function checkReboots(boot: Boot): void {
       } else {
         const message = `The guest ${action}s while cloud-init is still running, which can cut off later scripts and modules. ${USE_POWER_STATE}`;
         script.report('reboot-cuts-short', call.node, message, {
-          severity: hasSuccessor ? 'warning' : 'info',
+          severity: hasSuccessor || child(boot.config, 'phone_home') ? 'warning' : 'info',
         });
       }
     }
   }
+}
+
+function lastWorkOf({ calls }: Script): number {
+  return calls.findLast((call) => !call.inFunction && !isIdle(call))?.node.pos ?? -1;
 }
 
 function isIdle({ name, node }: Call): boolean {
@@ -55,6 +62,7 @@ function powerAction(call: Call): 'reboot' | 'halt' | null {
   const { name, args } = call;
   const [first = ''] = operandsOf(call);
   if (args.some((arg) => /^(--help|--when.*|-c|-k|-w)$/.test(arg))) return null;
+  if (name === 'cloud-init') return first === 'clean' && args.includes('--reboot') ? 'reboot' : null;
   if (name === 'shutdown')
     return /^(now|\+?0)$/.test(first)
       ? args.some((arg) => /^(-r|--reboot)$/.test(arg))

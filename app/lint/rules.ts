@@ -76,7 +76,10 @@ export const RULE_FAMILIES = {
     ],
     'missing-environment': ['warning', "`$HOME`, `$USER` or `~`, which cloud-init's environment lacks."],
     'unset-variable': ['warning', 'A variable that nothing sets.'],
-    'user-switch': ['warning', 'A bare `su` or `sudo -i`, which does not affect the following lines.'],
+    'user-switch': [
+      'warning',
+      'A bare `su`, `sudo -i` or `sudo cd`, which does not affect the following lines.',
+    ],
     'wrong-distribution': ['error', 'A package manager or group that the target image does not have.'],
   },
   Templates: {
@@ -105,6 +108,10 @@ export const RULE_FAMILIES = {
   },
   Access: {
     'default-user-dropped': ['error', '`users` without `default`. Advice only, if there is another way in.'],
+    'user-not-created': [
+      'error',
+      '`useradd` fails: a group has the name of the user, or the shell is not a path.',
+    ],
     'ssh-key-invalid': ['error', 'An authorized key that is cut short, or is not a public key.'],
     'ssh-locked-out': ['error', 'SSH is stopped, or set to refuse the launch key.'],
     'firewall-blocks-ssh': ['error', 'A firewall is turned on with no rule for SSH.'],

@@ -16,7 +16,7 @@ const SECRETS: [pattern: RegExp, what: string][] = [
   [/\bhvs\.[\w-]{24}/g, 'a Vault token'],
   [/\b[sr]k_live_\w{16}/g, 'a Stripe key'],
   [/\bAIza[\w-]{35}/g, 'a Google API key'],
-  [/:\/\/[\w.-]{1,64}:(?![$<{]|JINJA)[^\s@/:]{3,128}@/g, 'a password in a URL'],
+  [/:\/\/[\w.-]{1,64}:(?![$<{\\]|JINJA)[^\s@/:]{3,128}@/g, 'a password in a URL'],
 ];
 const PASSWORD =
   /\b[A-Z_]{0,40}(?:PASSWORD|PASSWD|SECRET|TOKEN|API_KEY)=["']?(?![$<{/]|JINJA)[^\s"'`]{6}|\| *(?:sudo )?chpasswd\b(?! -e)/g;

@@ -1,20 +1,22 @@
 import { child, entryOf, isOff } from '../cloud-config/yaml-nodes.ts';
 import { stepsOf, userNames } from './boot.ts';
 import type { Boot, Step } from './boot.ts';
+import { replaceText } from './edits.ts';
+import type { Report } from './report.ts';
 import { operandsOf } from './shell/calls.ts';
 import { defaultUsersOf } from './targets.ts';
 import { excerpt } from './text.ts';
-import type { WrittenFile } from './written-files.ts';
 
 const SSH_UNIT = /^sshd?(\.service|\.socket)?$/;
 const SSHD_CONFIG = /^\/etc\/ssh\/sshd_config(\.d\/.*\.conf)?$/;
 
-/** Services, firewalls and sshd settings that shut SSH out. */
+/** Commands and sshd settings that shut SSH out. */
 export function checkSshAccess(boot: Boot): void {
   const steps = stepsOf(boot);
   checkService(steps);
-  checkFirewall(boot, steps);
-  for (const file of boot.files) if (SSHD_CONFIG.test(file.path)) checkSshdConfig(boot, file);
+  for (const step of steps) checkCommand(boot, step);
+  for (const file of boot.files)
+    if (SSHD_CONFIG.test(file.path)) checkSshdConfig(boot, file.text ?? '', file.report);
   const publicKeys = entryOf(boot.config, 'allow_public_ssh_keys');
   if (
     publicKeys &&
@@ -47,74 +49,70 @@ function checkService(steps: Step[]): void {
   );
 }
 
-function checkFirewall(boot: Boot, steps: Step[]): void {
-  const texts = [...boot.files.map(({ text }) => text ?? ''), ...boot.scripts.map(({ text }) => text)];
-  const ports = texts.flatMap((text) =>
-    [...text.matchAll(/\b(?:Port |ListenStream=)(\d{1,5})\b/g)].map(([, port]) => Number(port)),
-  );
-  const coversSsh = (word: string): boolean =>
-    /ssh|\$|JINJA/i.test(word) ||
-    word.split(/[,/]/).some((range) => {
-      const [low = NaN, high = low] = range.split(':').map(Number);
-      return [22, ...ports].some((port) => port >= low && port <= high);
-    });
-  const calls = (pattern: RegExp): Step[] => steps.filter(({ call }) => pattern.test(call.name));
-  const report = (step: Step | undefined, rule: string): void => {
-    const message = `This drops incoming connections, and no rule lets SSH through, so you are locked out. Run \`${rule}\` first.`;
-    // Rules can also come from files, or from a template's other branch.
-    const isUnsure =
-      boot.isIncomplete ||
-      step?.call.isConditional ||
-      boot.files.some(({ path }) => /ufw|iptables|nftables/.test(path));
-    step?.script.report('firewall-blocks-ssh', step.call.node, message, {
-      severity: isUnsure ? 'warning' : 'error',
-    });
-  };
+function checkCommand(boot: Boot, { script, call }: Step): void {
+  const { name, args, node } = call;
+  const warn = (message: string): void =>
+    script.report('ssh-locked-out', node, message, { severity: 'warning' });
+  if (/^(apt|apt-get|yum|dnf)$/.test(name) && /\b(remove|purge) (.* )?openssh-server\b/.test(args.join(' ')))
+    warn('This removes sshd, so nobody can log in or watch the boot.');
+  if (
+    name === 'chmod' &&
+    /^(0?777|[ao]\+r?wx?) \/home(\/[^/ ]+(\/\.ssh(\/authorized_keys)?)?)?\/?$/.test(
+      operandsOf(call).join(' '),
+    )
+  )
+    warn('sshd ignores the keys of a user whose home or `.ssh` anyone can write to.');
 
-  const ufw = calls(/^ufw$/);
-  const ufwAllows = ufw.some(({ call: { args } }) => {
-    if (args.includes('default'))
-      return args.includes('allow') && !args.includes('outgoing') && !args.includes('routed');
-    const isForAllPorts = (args.includes('from') || args.includes('on')) && !args.includes('port');
-    return (args.includes('allow') || args.includes('limit')) && (isForAllPorts || args.some(coversSsh));
-  });
-  if (!ufwAllows)
-    report(
-      ufw.find(({ call }) => call.args.includes('enable')),
-      'ufw allow OpenSSH',
-    );
-
-  const iptables = calls(/^iptables(-restore)?$/);
-  const accepts = iptables.some(({ call: { name, args } }) => {
-    const isNarrow = args.some((arg) => /^(--dports?|lo|icmp|--(ct)?state|OUTPUT|FORWARD)$/.test(arg));
-    return (
-      name !== 'iptables' ||
-      (args.includes('ACCEPT') && !args.includes('-P') && (!isNarrow || args.some(coversSsh)))
-    );
-  });
-  const drop = iptables.find(({ call }) =>
-    /^(-P INPUT|-[AI] INPUT -j) (DROP|REJECT)$/.test(call.args.join(' ')),
-  );
-  if (!accepts) report(drop, 'iptables -A INPUT -p tcp --dport 22 -j ACCEPT');
+  const targets = [
+    ...args,
+    ...node.redirects.map((redirect) => (redirect.type === 'Redirect' && redirect.target?.value) || ''),
+  ];
+  if (!targets.some((target) => SSHD_CONFIG.test(target))) return;
+  const report: Report = (rule, _line, message, details) =>
+    script.report(rule, node, message, { severity: details?.severity });
+  for (const arg of operandsOf(call)) {
+    const written =
+      name === 'sed'
+        ? /\bs([/|#]).*?\1(.*?)\1/.exec(arg.slice(0, 400))?.[2]
+        : name === 'echo'
+          ? arg
+          : undefined;
+    if (written) checkSshdConfig(boot, written, report);
+  }
 }
 
-function checkSshdConfig(boot: Boot, { text, report }: WrittenFile): void {
+function checkSshdConfig(boot: Boot, text: string, report: Report): void {
   const users = new Set([...userNames(boot.config), ...defaultUsersOf(boot.target), 'root']);
   // Settings below a Match line apply to some connections only.
-  const [general = ''] = (text ?? '').split(/^[ \t]*Match\s/im, 1);
+  const [general = ''] = text.split(/^[ \t]*Match\s/im, 1);
   const lines = general.split('\n').map((line) => line.trim().split(/[\s=]+/));
   const allowed = lines.flatMap(([keyword, ...values]) =>
     keyword?.toLowerCase() === 'allowusers' ? values : [],
   );
+  const creators =
+    allowed.length > 0
+      ? stepsOf(boot).filter(({ call }) => /^(useradd|adduser|usermod)$/.test(call.name))
+      : [];
   const isAnyoneAllowed = allowed.some((name) => {
     const user = name.split('@', 1)[0] ?? '';
     return (
-      users.has(user) || /[*?$]|JINJA/.test(user) || boot.scripts.some((script) => script.text.includes(user))
+      users.has(user) || /[*?$]|JINJA/.test(user) || creators.some(({ call }) => call.args.includes(user))
     );
   });
   lines.forEach(([keyword = '', value = ''], index) => {
     const setting = `${keyword} ${value}`.toLowerCase();
-    if (setting === 'pubkeyauthentication no') {
+    if (/^[a-z]+:$/i.test(keyword)) {
+      const message = `sshd does not start with a colon after ${excerpt(keyword.slice(0, -1))}. Its settings are a word, a space and a value.`;
+      report('ssh-locked-out', index + 1, message, {
+        edit: replaceText('Remove the colon', keyword, keyword.slice(0, -1)),
+      });
+    } else if (setting === 'denyusers *') {
+      report(
+        'ssh-locked-out',
+        index + 1,
+        'With this setting sshd refuses every user, whatever `AllowUsers` says.',
+      );
+    } else if (setting === 'pubkeyauthentication no') {
       report(
         'ssh-locked-out',
         index + 1,

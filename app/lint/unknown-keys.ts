@@ -2,7 +2,7 @@ import { FACTS } from '../cloud-config/facts.ts';
 import { alternativesOf } from '../cloud-config/shape.ts';
 import type { Shape } from '../cloud-config/shape.ts';
 import type { Violation } from '../cloud-config/validate.ts';
-import { entryOf } from '../cloud-config/yaml-nodes.ts';
+import { child, entryOf } from '../cloud-config/yaml-nodes.ts';
 import { replaceWord } from './edits.ts';
 import { RENDERED } from './jinja-render.ts';
 import type { Scope } from './scope.ts';
@@ -55,6 +55,19 @@ export function reportUnknownKey(scope: Scope, violation: Extract<Violation, { k
   const subject = `${excerpt(key)} is not a key of ${isTop ? 'cloud-config' : excerpt(path.replaceAll('[]', ''))}`;
   if (isTop && Object.hasOwn(READ_ELSEWHERE, key)) {
     scope.report('unknown-key', line, `${subject}, and cloud-init warns about it. ${READ_ELSEWHERE[key]}`);
+    return;
+  }
+
+  const content = child(node, 'content');
+  if (
+    content?.kind === 'scalar' &&
+    content.style === 'literal' &&
+    content.text === '' &&
+    content.line < line
+  ) {
+    const message =
+      'This line is not indented below `content: |`, so it becomes a key and the file is empty.';
+    scope.report('unknown-key', line, message, { severity: 'error' });
     return;
   }
 

@@ -29,6 +29,7 @@ export function checkWaits(boot: Boot): void {
 
 function startedUnits(call: Call): string[] {
   const [verb = '', ...units] = operandsOf(call);
+  if (call.name === 'service') return /^(re)?start$/.test(units[0] ?? '') ? [verb] : [];
   const starts = /^(start|restart)$/.test(verb) || (verb === 'enable' && call.args.includes('--now'));
   if (call.name !== 'systemctl' || !starts || call.args.includes('--no-block')) return [];
   return units.map((unit) => unit.replace(/\.service$/, ''));
@@ -63,6 +64,8 @@ function checkForeground({ script, call }: Step): void {
     (name === 'journalctl' && hasOption(call, 'f', '--follow')) ||
     (name === 'ping' && !args.some((arg) => /^-\w*[cw]/.test(arg))) ||
     (/^python3?$/.test(name) && args.includes('http.server')) ||
+    (name === 'nginx' && args.some((arg) => arg.includes('daemon off'))) ||
+    (name === 'docker' && args[0] === 'run' && isForegroundServer(call)) ||
     (name === 'npm' && args[0] === 'start') ||
     ((name === 'docker-compose' || (name === 'docker' && args[0] === 'compose')) &&
       args.includes('up') &&
@@ -79,6 +82,16 @@ function checkForeground({ script, call }: Step): void {
   if (!staysForEver || (call.inSubshell && script.kind !== 'argument')) return;
   const message = `This \`${name}\` command does not end by itself, so nothing after it runs and cloud-init never finishes. Start it as a systemd service instead.`;
   script.report('never-ends', call.node, message);
+}
+
+/** A container that publishes a port is a server. */
+function isForegroundServer(call: Call): boolean {
+  const hidesOptions = call.args.some((arg) => /^\$\{?\w+\}?$/.test(arg));
+  return (
+    /^(-p|--publish)$/m.test(call.args.slice(1, 6).join('\n')) &&
+    !hasOption(call, 'd', '--detach') &&
+    !hidesOptions
+  );
 }
 
 function checkEndlessLoops(script: Script): void {

@@ -53,6 +53,14 @@ export function readWrittenFiles({ scope, root }: Config, unpacked: { bytes: num
       report: contentReport(scope, content, isEncoded),
     };
     checkPath(file);
+    if (
+      /^(b64|base64)$/.test(encoding) &&
+      content?.text.startsWith('H4sI') &&
+      !/(gz|\.tar|\.bin)$/.test(path)
+    ) {
+      const message = `The content is compressed, and \`${encoding}\` leaves it so. To unpack it, use \`gz+b64\`.`;
+      scope.report('content-encoding', content.line, message, { severity: 'warning' });
+    }
     if (content && !isEncoded) checkPlainContent(file, content);
 
     const earlier = firstWrites.get(path);
@@ -100,7 +108,11 @@ function decode(scope: Scope, content: YamlScalar, encoding: string): string | n
     if (text.includes(RENDERED) || /^\s*(\$\{|\{\{)/.test(text)) return null;
     if (/[^\w\s+/=-]/.test(text)) {
       const message = `The content is not base64, although \`encoding\` says so. The file gets garbage, or writing it fails.`;
-      scope.report('content-encoding', content.line, message);
+      // Only a warning for an ellipsis, because samples shorten their content and Python skips the dots.
+      const isShortened = /^[A-Za-z0-9+/]+\.{3}$/.test(text);
+      scope.report('content-encoding', content.line, message, {
+        severity: isShortened ? 'warning' : 'error',
+      });
       return null;
     }
     // Python skips what is not in the alphabet, and insists on padding.

@@ -82,7 +82,7 @@ function editFor(problem: YamlProblem, source: string): Edit | undefined {
   return problem === 'colon-in-value' && isCommand ? quoteItem() : undefined;
 }
 
-function checkDuplicates(scope: Scope, duplicates: YamlDocument['duplicates']): void {
+export function checkDuplicates(scope: Scope, duplicates: YamlDocument['duplicates']): void {
   for (const { lost, kept } of duplicates) {
     const [first, second] = [lost.value, kept.value];
     const isSame = first.kind === 'scalar' && second.kind === 'scalar' && first.value === second.value;

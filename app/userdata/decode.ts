@@ -96,7 +96,7 @@ function findProblems(kinds: LayerKind[], content: Uint8Array): Decoded['problem
     problems.push({
       code: 'gzip-ruined',
       message:
-        'It is gzip that went through a UTF-8 string. Invalid bytes became U+FFFD, so the content cannot be recovered.',
+        'It is gzip that went through a UTF-8 string. That replaced some of its bytes, so it cannot be unpacked.',
     });
   }
   return problems;

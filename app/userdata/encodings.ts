@@ -24,9 +24,12 @@ export function isGzip(bytes: Uint8Array): boolean {
   return startsWith(bytes, [0x1f, 0x8b]);
 }
 
-/** Gzip that was read as UTF-8 and written out again: its second byte became U+FFFD. */
+// What a string makes of gzip's second byte: U+FFFD, a Latin-1 character, a question mark or nothing.
+const RUINED_SECOND_BYTES = [[0xef, 0xbf, 0xbd], [0xc2, 0x8b], [0x3f], []];
+
+/** Gzip that was read as text and written out again. */
 export function isRuinedGzip(bytes: Uint8Array): boolean {
-  return startsWith(bytes, [0x1f, 0xef, 0xbf, 0xbd, 0x08]);
+  return RUINED_SECOND_BYTES.some((second) => startsWith(bytes, [0x1f, ...second, 0x08]));
 }
 
 export function plain(bytes: Uint8Array): Plain {

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { startsWith, toBytes, toText } from './bytes.ts';
 import { gunzip, isGzip, isRuinedGzip } from './encodings.ts';
+import { typeFromHeader } from './formats.ts';
 import { requireLayers, requireSize } from './limits.ts';
 
 export type LayerKind = 'utf-8-bom' | 'utf-16' | 'base64' | 'gzip';
@@ -50,10 +51,21 @@ export function markLayer(bytes: Uint8Array): Layer | null {
 }
 
 function base64Layer(bytes: Uint8Array): Layer | null {
-  const text = toText(bytes).trim();
-  if (text.length < SHORTEST_BASE64 || !/^[A-Za-z0-9+/\r\n]+[=\r\n]{0,4}$/.test(text)) return null;
+  // A copy from JSON or from `terraform output` has quotes, and one from YAML has indented lines.
+  const quoted = toText(bytes).trim();
+  if (!/^"?[A-Za-z0-9+/]/.test(quoted)) return null;
+  const text = (quoted.startsWith('"') && quoted.endsWith('"') ? quoted.slice(1, -1) : quoted)
+    .split('\n')
+    .map((line) => line.trim())
+    .join('');
+  if (text.length < SHORTEST_BASE64 || !/^[A-Za-z0-9+/]+={0,2}$/.test(text)) return null;
   const inner = Buffer.from(text, 'base64');
-  const isMeaningful = isGzip(inner) || isRuinedGzip(inner) || markLayer(inner) !== null || isText(inner);
+  const isMeaningful =
+    isGzip(inner) ||
+    isRuinedGzip(inner) ||
+    markLayer(inner) !== null ||
+    typeFromHeader(inner) !== null ||
+    isText(inner);
   return isMeaningful ? { kind: 'base64', inner } : null;
 }
 

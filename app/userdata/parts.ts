@@ -37,10 +37,17 @@ export function lineInFile(origin: Origin, lineInPart: number): number {
  * An archive that holds no list stays one part of the archive type.
  */
 export async function readParts(file: SourceFile): Promise<Part[]> {
+  return openArchives(await readTopLevelParts(file));
+}
+
+export async function openArchives(topLevel: readonly Part[]): Promise<Part[]> {
   const parts: Part[] = [];
-  for (const part of await readTopLevelParts(file)) {
-    parts.push(...(part.type === 'text/cloud-config-archive' ? await openArchive(part) : [part]));
-    requireParts(parts.length, file.name);
+  let size = 0;
+  for (const part of topLevel) {
+    for (const inner of part.type === 'text/cloud-config-archive' ? await openArchive(part) : [part]) {
+      requireParts(parts.push(inner), part.origin.file);
+      requireSize((size += inner.content.length), `${part.origin.file}, once unpacked,`);
+    }
   }
   return parts;
 }
@@ -78,7 +85,10 @@ function fromMime({ type, filename, headers, content, line, bodyLine }: MimePart
     type: effectiveType(inGzipPart ? 'text/plain' : type, unpacked),
     declaredType: type,
     filename,
-    headers,
+    // cloud-init copies only this one to what it unpacks.
+    headers: inGzipPart
+      ? Object.fromEntries(Object.entries(headers).filter(([key]) => key === 'launch-index'))
+      : headers,
     content: unpacked,
     origin: { file, container: 'mime', inGzipPart, line, contentLine: isEncoded ? null : bodyLine },
   };

@@ -61,6 +61,27 @@ function inSyntax(node: SyntaxNode, text: string, defined: Set<string>): Bashism
       return { what: '`for (( ))`', effect: STOPS };
     case 'ArrayValue':
       return { what: 'An array', effect: STOPS };
+    case 'Select':
+      return { what: '`select`', effect: STOPS };
+    case 'ExtendedGlob':
+      return { what: `\`${node.operator}( )\``, effect: STOPS };
+    case 'CaseItem':
+      return node.terminator?.includes('&') ? { what: `\`${node.terminator}\``, effect: STOPS } : null;
+    case 'Time':
+      return {
+        what: '`time`',
+        effect: 'runs nothing unless a program of that name is installed',
+        isMild: true,
+      };
+    case 'ArithmeticUnary':
+    case 'ArithmeticBinary':
+      return /^(\+\+|--|\*\*)$/.test(node.operator) ? { what: `\`${node.operator}\``, effect: STOPS } : null;
+    case 'ArithmeticExpansion':
+      return node.text.startsWith('$[') ? { what: '`$[ ]`', effect: 'keeps it as text' } : null;
+    case 'CommandExpansion':
+      return /^\$\( *< *[^\s()]+ *\)$/.test(node.text)
+        ? { what: '`$(<file)`', effect: 'gives nothing' }
+        : null;
     case 'HereString':
       return { what: '`<<<`', effect: STOPS };
     case 'ProcessSubstitution':
@@ -72,6 +93,8 @@ function inSyntax(node: SyntaxNode, text: string, defined: Set<string>): Bashism
         ? null
         : { what: 'Brace expansion', effect: 'keeps the braces as they are' };
     case 'Function':
+      if (/[-.:]/.test(node.name.value))
+        return { what: 'Punctuation in the name of a function', effect: STOPS };
       return text.startsWith('function', node.pos) && node.name.pos > node.pos
         ? { what: 'The `function` keyword', effect: STOPS }
         : null;
@@ -82,6 +105,10 @@ function inSyntax(node: SyntaxNode, text: string, defined: Set<string>): Bashism
         ? { what: node.append ? '`+=`' : 'An array', effect: NOT_FOUND }
         : null;
     case 'Redirect':
+      if (/^\/dev\/(tcp|udp)\//.test(node.target?.value ?? ''))
+        return { what: '`/dev/tcp`', effect: 'finds no such file' };
+      if (node.operator === '>&' && /^[/.a-z]/i.test(node.target?.value ?? ''))
+        return { what: '`>&` with a file', effect: STOPS };
       if (!node.operator.startsWith('&')) return null;
       return {
         what: `\`${node.operator}\``,
@@ -133,6 +160,10 @@ function inBuiltin({ program, args }: Call, { scope }: Script): Bashism | null {
     return { what: '`echo -e`', effect: 'prints the `-e` too', isMild: true };
   if (program === 'read' && /^-\w*[asndt]/.test(first))
     return { what: `\`read ${first}\``, effect: 'rejects the option' };
+  if ((program === 'printf' && first === '-v') || (program === 'export' && first === '-f'))
+    return { what: `\`${program} ${first}\``, effect: 'rejects the option' };
+  if (program === 'set' && (/^-[a-z]*[ET]/.test(first) || args.includes('errtrace')))
+    return { what: '`set -E`', effect: 'stops with "Illegal option"' };
   if (program === 'trap' && args.slice(1).some((arg) => /^(ERR|DEBUG|RETURN|SIG\w+)$/.test(arg))) {
     return { what: 'This `trap`', effect: 'rejects it as a bad trap', isMild: true };
   }

@@ -3,6 +3,7 @@ import type { Details } from '../report.ts';
 import { excerpt } from '../text.ts';
 import { hasOption, operandsOf } from './calls.ts';
 import type { Call } from './calls.ts';
+import { QUESTIONS } from './questions.ts';
 import type { Script } from './script.ts';
 
 type Prompt = [message: string, details?: Details];
@@ -60,6 +61,8 @@ function packagePrompt(call: Call): Prompt | null {
       '--assume-no',
       '--simulate',
       '--dry-run',
+      '--just-print',
+      '--no-act',
       '--print-uris',
     );
     return verb && !saysYes && !isQuiet ? ask(verb, '-y', verb === 'remove' || verb === 'purge') : null;
@@ -125,9 +128,9 @@ function otherPrompt(call: Call, script: Script): Prompt | null {
       maybe,
     ];
   }
-  if (name === 'ssh-keygen' && hasOption(call, 't') && !hasOption(call, 'fAY')) {
-    return [`\`ssh-keygen\` asks where to save the key. ${NOBODY}, so it makes none. Add \`-f PATH -N ""\`.`];
-  }
+  const question = QUESTIONS.get(name);
+  if (question?.isAsked(call))
+    return [`\`${name}\` asks ${question.about}. ${NOBODY}, so it fails. ${question.advice}.`];
   const isPreseeded = /noninteractive/i.test(script.text);
   if (name === 'dpkg-reconfigure' && !isPreseeded) {
     return [`\`dpkg-reconfigure\` asks questions. ${NOBODY}. Add \`-f noninteractive\`.`, maybe];
@@ -148,6 +151,10 @@ function otherPrompt(call: Call, script: Script): Prompt | null {
 function checkUserSwitch(script: Script, call: Call): void {
   const { name, wrappers, args } = call;
   const operands = operandsOf(call);
+  if (wrappers.at(-1) === 'sudo' && /^(cd|source|export)$/.test(call.program)) {
+    const message = `\`${name}\` is part of the shell, so sudo cannot run it for the lines after it. Leave \`sudo\` out: cloud-init runs as root.`;
+    script.report('user-switch', call.node, message);
+  }
   const opensShell =
     (name === 'su' && !hasOption(call, 'c', '--command') && operands.length <= 1) ||
     (name === 'sudo' && hasOption(call, 'is', '--login')) ||

@@ -20,6 +20,8 @@ export interface ScriptSource {
   /** Written files and `sh -c` strings are started by other commands, which may set variables for them. */
   kind: 'part' | 'commands' | 'file' | 'argument';
   reportLine: Report;
+  /** The command that starts a written file or a `-c` string. */
+  startedBy?: { script: Script; call: Call } | undefined;
 }
 
 export interface Script extends ScriptSource {
@@ -37,7 +39,7 @@ export function shellOf(text: string): ScriptSource['shell'] | null {
   return (name as ScriptSource['shell'] | undefined) ?? null;
 }
 
-/** The script itself, then those that it hands to `sh -c` or `bash -c`. */
+/** The script itself, then those that it hands to `sh -c`, `bash -c` or `su -c`. */
 export function parseScript(source: ScriptSource, around: Surroundings = TOP_LEVEL, depth = 0): Script[] {
   const visits = flatten(parse(source.text), around);
   const calls = visits.flatMap(
@@ -58,7 +60,9 @@ export function parseScript(source: ScriptSource, around: Surroundings = TOP_LEV
 
 function shellArgument(outer: Script, call: Call, depth: number): Script[] {
   const { name, args, node } = call;
-  if (name !== 'sh' && name !== 'bash' && name !== 'dash') return [];
+  // A user's login shell is unknown, so the more lenient one is assumed.
+  const shell = name === 'su' || name === 'runuser' ? 'bash' : name;
+  if (shell !== 'sh' && shell !== 'bash' && shell !== 'dash') return [];
   const text = args[args.findIndex((arg) => /^-[a-z]*c[a-z]*$/.test(arg)) + 1 || args.length];
   const word = node.args.find((arg) => arg.type === 'Word' && arg.value === text);
   // What the outer shell expands first cannot be known.
@@ -74,7 +78,8 @@ function shellArgument(outer: Script, call: Call, depth: number): Script[] {
     isBackground: call.isBackground || isDetached,
     isConditional: call.isConditional || call.wrappers.includes('cloud-init-per'),
   };
-  return parseScript({ ...outer, text, shell: name, kind: 'argument', reportLine }, around, depth + 1);
+  const startedBy = { script: outer, call };
+  return parseScript({ ...outer, text, shell, kind: 'argument', reportLine, startedBy }, around, depth + 1);
 }
 
 /** cloud-init joins all items of `runcmd`, or of `bootcmd`, into one script for `/bin/sh`. */

@@ -1,4 +1,4 @@
-import { checkInterpreter } from '../headers.ts';
+import { checkInterpreter, checkShebang } from '../headers.ts';
 import { isScriptType } from '../scope.ts';
 import type { Config, Scope } from '../scope.ts';
 import { excerpt } from '../text.ts';
@@ -30,7 +30,8 @@ export function checkShell(scopes: Scope[], configs: Config[], files: WrittenFil
   const starts = findStarts(scripts);
   let budget = LARGEST_WRITTEN_SCRIPT;
   for (const file of files) {
-    if ((budget -= file.text?.startsWith('#!') ? file.text.length : 0) < 0) break;
+    if ((budget -= file.text?.startsWith('#!') || starts.has(file.path) ? (file.text?.length ?? 0) : 0) < 0)
+      break;
     for (const script of writtenScript(file, starts.get(file.path))) scripts.push(script);
   }
 
@@ -96,11 +97,15 @@ function partSource(scope: Scope): ScriptSource | null {
 function findStarts(scripts: Script[]): Map<string, Start> {
   const starts = new Map<string, Start>();
   for (const script of scripts) {
+    // cloud-init starts in the root folder. Empty once the folder cannot be told.
+    let folder = script.kind === 'argument' ? '' : '/';
     for (const call of script.calls) {
       const { name, program } = call;
+      if (name === 'cd')
+        folder = /^\/[^$`]*$/.test(call.args[0] ?? '') ? `${call.args[0]}/`.replace('//', '/') : '';
       const named = name === 'sh' || name === 'bash' || name === 'dash' ? name : null;
       const shell = name === '.' || name === 'source' ? script.shell : named;
-      const path = shell ? operandsOf(call)[0] : program;
+      const path = (shell ? operandsOf(call)[0] : program)?.replace(/^\.\//, () => folder);
       if (path?.startsWith('/') && !starts.has(path) && !(named && call.args.includes('-c')))
         starts.set(path, { script, call, shell });
     }
@@ -118,8 +123,10 @@ function stageOf(file: WrittenFile, start: Start | undefined): Stage {
 function writtenScript(file: WrittenFile, start: Start | undefined): Script[] {
   const { scope, text, path, report } = file;
   if (text === null || file.appends) return [];
-  const shell = start?.shell ?? shellOf(text);
   const hasShebang = text.startsWith('#!');
+  // A shell that is told to execute text with no `#!` at its very start runs that text itself.
+  const fallback = start && !hasShebang && !text.includes('\0') ? start.script.shell : null;
+  const shell = start?.shell ?? shellOf(text) ?? fallback;
   if (/^[^\n]*\r\n/.test(text) && (hasShebang || shell)) {
     const message = `${excerpt(path)} has CRLF line ends, which \`write_files\` keeps, so it fails with "not found". Convert it to LF before encoding it.`;
     // An interpreter that is named on the command line may not mind them.
@@ -130,10 +137,13 @@ function writtenScript(file: WrittenFile, start: Start | undefined): Script[] {
   const isExecuted = start ? start.shell === null : ((file.mode ?? 0) & 0o111) !== 0;
   if (hasShebang && isExecuted && !/^#![^\n]*(\$\{|\{\{)/.test(text.slice(0, 200)))
     checkInterpreter(text, 1, report);
+  // cloud-init has no such fallback for the folders that it runs.
+  if (!hasShebang && !start && isExecuted && stage !== 'never' && !text.includes('\0'))
+    checkShebang(text, report);
   // A template for some other tool is not shell yet.
   if (!shell || (stage === 'never' && /\.(j2|tmpl|tpl|tftpl|erb|template|in)$/.test(path))) return [];
   return parseScript(
-    { scope, text, stage, shell, kind: 'file', reportLine: report },
+    { scope, text, stage, shell, kind: 'file', reportLine: report, startedBy: start },
     start && { ...start.call, inSubshell: false, isTested: false, inLoopTest: false },
   );
 }

@@ -117,8 +117,23 @@ function checkTypography(script: Script, word: Word): void {
 
 function checkSpacing(script: Script, { node, program, args, wrappers }: Call): void {
   const written = node.name?.text ?? '';
+  const last = node.args.at(-1);
+  if (last?.text === '\\ ' && /^[ \t]*\n/.test(script.text.slice(last.end, last.end + 80))) {
+    const message = 'A space follows the backslash, so the next line runs as a command of its own.';
+    script.report('shell-spacing', last, message, {
+      edit: replaceMatch('Remove the space', /\\[ \t]+$/, '\\'),
+    });
+  }
   if (wrappers.length > 0) return;
-  if (/^\[\[?[-!$"]/.test(written)) {
+  if (/^(export|local|readonly)$/.test(written) && node.args[1]?.text === '=') {
+    script.report('shell-spacing', node, `With spaces around \`=\`, \`${written}\` sets nothing and fails.`, {
+      edit: replaceMatch('Remove the spaces', new RegExp(`(?<=\\b${written} \\w+) += *`), '='),
+    });
+  } else if (/^\$[A-Za-z_]\w*=/.test(written)) {
+    const message =
+      'With `$` before the name, the shell runs this as a program instead of setting a variable.';
+    script.report('shell-syntax', node, message);
+  } else if (/^\[\[?[-!$"]/.test(written)) {
     script.report(
       'shell-spacing',
       node,

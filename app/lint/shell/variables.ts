@@ -125,6 +125,7 @@ function checkHomeUse(script: Script): void {
   for (const { name, args, wrappers, node } of script.calls) {
     const needsHome =
       (name === 'git' && args.includes('--global')) ||
+      (name === 'composer' && !script.text.includes('COMPOSER_HOME')) ||
       (name === 'go' && /^(build|install|run|get)$/.test(args[0] ?? ''));
     if (!needsHome || wrappers.length > 0 || script.text.includes('GOCACHE')) continue;
     script.report(
