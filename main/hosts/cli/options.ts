@@ -81,7 +81,7 @@ export function withWaitOptions(command: Command): Command {
     )
     .option('--allow-empty', 'accept user-data that is empty')
     .addOption(failOnOption())
-    .option('-v, --verbose', 'stream cloud-init.log too')
+    .option('-v, --verbose', 'show the console, cloud-init.log and all of the output')
     .option('-q, --quiet', 'show no progress and no logs')
     .addOption(jsonOption());
 }

@@ -2,10 +2,16 @@ import { stripVTControlCharacters, styleText } from 'node:util';
 
 type Style = Parameters<typeof styleText>[0];
 
+// Node's own pattern leaves pieces of some, such as systemd's colours with colons in them.
+const CONTROL_SEQUENCE =
+  // oxlint-disable-next-line no-control-regex -- Control characters are what it is for.
+  /\u001b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\u0007\u001b\n]{0,512}(?:\u0007|\u001b\\))/g;
+
 /** Text from a file or a guest must not be able to move the cursor, retitle the window or forge a verdict. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/\r?\n|[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/gu, (match) =>
-    match.endsWith('\n') ? '\n' : '\ufffd',
+  return stripVTControlCharacters(text.replace(CONTROL_SEQUENCE, '')).replace(
+    /\r?\n|[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/gu,
+    (match) => (match.endsWith('\n') ? '\n' : '\ufffd'),
   );
 }
 
