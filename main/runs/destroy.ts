@@ -1,11 +1,11 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { FirstbootError } from '../../app/errors.ts';
-import { findProvider } from '../providers/registry.ts';
+import { PROVIDERS, findProvider } from '../providers/registry.ts';
 import { PRIVATE_FOLDER, unknownRun } from '../store/home.ts';
 import type { Home } from '../store/home.ts';
 import { ifMissing } from '../store/json-file.ts';
-import { readLedgerEntry, removeLedgerEntry } from '../store/ledger.ts';
+import { hasLedgerEntry, readLedgerEntry, removeLedgerEntry } from '../store/ledger.ts';
 import type { LedgerEntry } from '../store/ledger.ts';
 import { LOCK_STALE_MS, waitForLock } from '../store/lock.ts';
 import type { Release } from '../store/lock.ts';
@@ -15,7 +15,7 @@ import { recordingPath } from './active-run.ts';
 /** For the holder of the run's lock. The ledger lets go only once the provider has confirmed. */
 export async function destroyInstance(
   home: Home,
-  { id, provider }: LedgerEntry,
+  { id, provider }: Pick<LedgerEntry, 'id' | 'provider'>,
   recording: Recording | null,
 ): Promise<void> {
   await findProvider(provider).destroy(id);
@@ -26,18 +26,29 @@ export async function destroyInstance(
 /** Destroying what is already destroyed succeeds. */
 export async function destroyRun(home: Home, id: string): Promise<void> {
   const path = recordingPath(home, id);
-  if (!(await readLedgerEntry(home, id))) {
+  if (!(await hasLedgerEntry(home, id))) {
     if (await Recording.open(path).catch(ifMissing(null))) return;
     throw unknownRun(id);
   }
   const release = await takeOver(path, id);
   try {
-    const entry = await readLedgerEntry(home, id);
-    // A recording that cannot be read is no reason to leave a server running.
-    if (entry) await destroyInstance(home, entry, await Recording.open(path).catch(() => null));
+    // A damaged file is no reason to leave a server running.
+    const recording = await Recording.open(path).catch(() => null);
+    const entry = await readLedgerEntry(home, id).catch(async (error: unknown) => {
+      const provider = recording?.start.provider ?? (await providerThatHas(id));
+      const isDamaged = error instanceof FirstbootError && error.code === 'damaged-file';
+      if (!isDamaged || !provider) throw error;
+      return { id, provider };
+    });
+    if (entry) await destroyInstance(home, entry, recording);
   } finally {
     await release();
   }
+}
+
+async function providerThatHas(id: string): Promise<string | undefined> {
+  for (const provider of PROVIDERS) if (await provider.inspect(id)) return provider.id;
+  return undefined;
 }
 
 async function takeOver(path: string, id: string): Promise<Release> {

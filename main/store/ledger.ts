@@ -1,8 +1,8 @@
-import { rm } from 'node:fs/promises';
+import { access, rm } from 'node:fs/promises';
 import { z } from 'zod';
 import { fileOfRun } from './home.ts';
 import type { Home } from './home.ts';
-import { idsIn, readStored, writePrivate } from './json-file.ts';
+import { idsIn, ifMissing, readStored, writePrivate } from './json-file.ts';
 
 const LEDGER_VERSION = 1;
 
@@ -35,6 +35,11 @@ export function writeLedgerEntry(home: Home, entry: LedgerEntry): Promise<void> 
 
 export function readLedgerEntry(home: Home, id: string): Promise<LedgerEntry | null> {
   return readStored(fileOfRun(home.ledger, id, '.json'), entrySchema, LEDGER_VERSION);
+}
+
+/** True also for an entry that cannot be read: its instance may exist all the same. */
+export function hasLedgerEntry(home: Home, id: string): Promise<boolean> {
+  return access(fileOfRun(home.ledger, id, '.json')).then(() => true, ifMissing(false));
 }
 
 export function ledgerIds(home: Home): Promise<string[]> {

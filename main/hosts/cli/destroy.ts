@@ -1,7 +1,7 @@
 import { destroyRun } from '../../runs/destroy.ts';
 import { findHome } from '../../store/home.ts';
 import { ledgerIds } from '../../store/ledger.ts';
-import { usage } from './failure.ts';
+import { reportFailure, usage } from './failure.ts';
 import type { JsonFlag } from './options.ts';
 import { print, printJson } from './output.ts';
 
@@ -21,6 +21,7 @@ export async function run(named: string[], flags: JsonFlag & { all?: boolean }):
       errors.push(error);
     }
   }
+  for (const error of errors.slice(1)) reportFailure(error, false);
   if (errors.length > 0) throw errors[0];
   if (flags.json) printJson({ destroyed });
   return 0;

@@ -7,7 +7,7 @@ import type { LaunchRequest } from '../../runs/launch.ts';
 import { LintRefusal } from '../../runs/lint-gate.ts';
 import { findHome } from '../../store/home.ts';
 import type { Home } from '../../store/home.ts';
-import { readLedgerEntry } from '../../store/ledger.ts';
+import { hasLedgerEntry } from '../../store/ledger.ts';
 import { writeFindings } from './findings.ts';
 import type { VariableFlags, WaitFlags } from './options.ts';
 import { printJson, say } from './output.ts';
@@ -64,6 +64,6 @@ async function start(home: Home, request: LaunchRequest): Promise<ActiveRun> {
 
 /** Even under --quiet: an instance that nobody remembers is the second worst thing that can happen. */
 async function remindIfLeft(home: Home, { id }: RunState): Promise<void> {
-  if (await readLedgerEntry(home, id))
+  if (await hasLedgerEntry(home, id))
     say(`The instance is still running. To remove it: firstboot destroy ${id}`);
 }

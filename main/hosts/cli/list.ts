@@ -11,8 +11,9 @@ export async function run(flags: JsonFlag & { all?: boolean }): Promise<number> 
   const { runs, problems } = await listRuns(findHome(), flags.all ?? false);
   for (const problem of problems) say(`${paint('yellow', 'warning:')} `, problem);
   if (flags.json) printJson({ runs, problems });
-  else if (runs.length === 0) say(flags.all ? 'There are no runs.' : 'No instance is running.');
-  else printTable([HEADINGS, ...runs.map(toRow)]);
+  else if (runs.length > 0) printTable([HEADINGS, ...runs.map(toRow)]);
+  // An entry that cannot be read may stand for a running instance.
+  else if (problems.length === 0) say(flags.all ? 'There are no runs.' : 'No instance is running.');
   return 0;
 }
 
