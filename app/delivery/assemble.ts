@@ -8,6 +8,7 @@ import { isBlank, sameBytes } from '../userdata/bytes.ts';
 import { composeMultipart } from '../userdata/compose.ts';
 import { isRuinedGzip, plain, plainOrGzip } from '../userdata/encodings.ts';
 import type { Gzip, Plain } from '../userdata/encodings.ts';
+import { isMangledAsMail } from '../userdata/formats.ts';
 import { requireParts, requireSize } from '../userdata/limits.ts';
 import { readTopLevelParts } from '../userdata/parts.ts';
 import type { Part } from '../userdata/parts.ts';
@@ -71,7 +72,7 @@ export async function assemble(userData: UserData, options: AssembleOptions): Pr
 
   const common = { files, steps, blankFiles, isVerbatim: false };
   const [first] = files as [SourceFile];
-  if (files.length === 1 && !first.type && !first.merge) {
+  if (files.length === 1 && !first.type && !first.merge && !isMangledAsMail(first.bytes)) {
     const own = isFilled ? null : repaired[0]?.ownGzip;
     const ownGzip = own ? { document: plainOrGzip(own.bytes), steps: [source, ...own.steps] } : null;
     return { ...common, document: plain(first.bytes), ownGzip };

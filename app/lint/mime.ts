@@ -1,5 +1,5 @@
 import { isAscii } from 'node:buffer';
-import { UNRECOGNISED, mentionsMimeVersion, typeFromHeader } from '../userdata/formats.ts';
+import { UNRECOGNISED, isMangledAsMail, typeFromHeader } from '../userdata/formats.ts';
 import { guestName } from '../userdata/parts.ts';
 import { replaceMatch } from './edits.ts';
 import { looksLikeCloudConfig } from './headers.ts';
@@ -120,7 +120,7 @@ export function checkLabel(scope: Scope, hasPartHandler: boolean): boolean {
 
 function checkCharset({ part, text, report }: Scope): void {
   const { origin, headers, content, type } = part;
-  const isTakenForMail = origin.container === 'file' && !part.declaredType && mentionsMimeVersion(content);
+  const isTakenForMail = origin.container === 'file' && !part.declaredType && isMangledAsMail(content);
   const isRaw =
     isTakenForMail ||
     (origin.container === 'mime' &&

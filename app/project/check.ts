@@ -6,10 +6,11 @@ import type { TargetId } from '../lint/targets.ts';
 import { toText } from '../userdata/bytes.ts';
 import { inSavedFile } from '../userdata/source.ts';
 import type { SourceFile } from '../userdata/source.ts';
+import { attachmentsPart, inAttachment } from './attachments.ts';
 import { describeUnfilled, fillVariables } from './variables.ts';
 import type { Unfilled } from './variables.ts';
 
-/** Lints the files as they are saved, with their variables filled in. */
+/** Lints the files as they are saved, with their variables filled in and their attachments written. */
 export async function checkUserData(
   userData: UserData,
   target: TargetId | undefined,
@@ -20,8 +21,11 @@ export async function checkUserData(
   const unfilled = filled.flatMap((result) => result.unfilled).map(toFinding);
   const isAboutAGap = ({ file, line }: Finding): boolean =>
     unfilled.some((gap) => gap.file === file && gap.line === line);
-  const findings = (await lint(files, { target, provider }))
+  const { attachments = [] } = userData;
+  const attached = attachments.length > 0 ? [attachmentsPart(attachments)] : [];
+  const findings = (await lint([...files, ...attached], { target, provider }))
     .map((finding) => inSaved(finding, files, userData.files))
+    .map((finding) => inAttachment(finding, attachments))
     .filter((finding) => !isAboutAGap(finding));
   return [...unfilled, ...findings];
 }

@@ -28,7 +28,8 @@ const TAKES_BASE64 = /^(?:aws_launch_template|azurerm_|ionoscloud_|linode_|oci_)
 const HASH = /^(?:[0-9a-f]{40}|[A-Za-z0-9+/]{27}=)$/;
 
 export function isTerraformJson(text: string): boolean {
-  return /^\s*\{\s*"format_version"\s*:/.test(text);
+  // Terraform writes this key first, but `jq --sort-keys` moves it.
+  return /^\s*\{/.test(text) && /"format_version"\s*:/.test(text);
 }
 
 /** The user-data of one resource in the output of `terraform show -json`, for a plan or a state. */

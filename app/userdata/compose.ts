@@ -100,7 +100,7 @@ function asciiArchive(pieces: readonly Piece[]): Uint8Array {
 }
 
 /** JSON's escapes are YAML's too, except that PyYAML does not join surrogate pairs. */
-function asciiString(text: string): string {
+export function asciiString(text: string): string {
   return JSON.stringify(text).replace(/[^ -~]/gu, (character) => {
     const hex = (character.codePointAt(0) ?? 0).toString(16);
     return hex.length > 4 ? `\\U${hex.padStart(8, '0')}` : `\\u${hex.padStart(4, '0')}`;

@@ -104,13 +104,17 @@ function findProblems(kinds: LayerKind[], content: Uint8Array): Decoded['problem
 
 /** The parts as files for an editor, which encode back to user-data that does the same. */
 export function toEditableFiles({ parts }: Decoded): SourceFile[] {
+  const names = new Set<string>();
   return parts.map((part, index) => {
     const name = guestName(part, index).replace(/^.*[\\/]/, '');
     const extension = EXTENSIONS[part.type] ?? (part.type.includes('shellscript') ? '.sh' : '.txt');
     const isImplied = part.type === (typeFromHeader(part.content) ?? 'text/x-not-multipart');
     const merge = part.headers['merge-type'] ?? part.headers['x-merge-type'];
+    const wanted = /[^.]\./.test(name) ? name : name + extension;
+    const unique = names.has(wanted) ? `${index + 1}-${wanted}` : wanted;
+    names.add(unique);
     return {
-      name: name.includes('.') ? name : name + extension,
+      name: unique,
       bytes: part.content,
       ...(!isImplied && { type: part.type }),
       ...(merge && { merge }),

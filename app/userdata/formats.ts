@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { asBuffer, toText } from './bytes.ts';
 
 /** The type that cloud-init gives a document which it does not recognise, and then ignores. */
@@ -46,7 +47,7 @@ export function effectiveType(declared: string, content: Uint8Array): string {
 }
 
 /** cloud-init hands any such document to a mail parser, even a script that only sends mail. */
-export function mentionsMimeVersion(document: Uint8Array): boolean {
+function mentionsMimeVersion(document: Uint8Array): boolean {
   return /mime-version:/i.test(asBuffer(document).toString('latin1', 0, MIME_SEARCH_BYTES));
 }
 
@@ -54,4 +55,9 @@ export function mentionsMimeVersion(document: Uint8Array): boolean {
 export function isMime(document: Uint8Array): boolean {
   const start = asBuffer(document).toString('latin1', 0, MIME_SEARCH_BYTES);
   return mentionsMimeVersion(document) && /^(From |[!-9;-~]*:)/.test(start);
+}
+
+/** Such a body keeps only ASCII intact. */
+export function isMangledAsMail(document: Uint8Array): boolean {
+  return mentionsMimeVersion(document) && !isMime(document) && !isAscii(document);
 }

@@ -29,6 +29,7 @@ export async function readInput(argument: string): Promise<Project> {
     return {
       ...project,
       files: project.files.map((file) => ({ ...file, name: join(manifest, '..', file.name) })),
+      attachments: project.attachments.map((file) => ({ ...file, name: join(manifest, '..', file.name) })),
     };
   }
   const [, path = argument, address] = existsSync(argument) ? [] : (/^([^#]+)#(.+)$/.exec(argument) ?? []);
