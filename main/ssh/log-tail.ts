@@ -9,22 +9,31 @@ export interface LogChunk {
 }
 
 interface Reading {
+  file: string;
   inode: string;
+  /** Unknown, and so infinite, for a compressed file whose end has not been reached. */
   size: number;
   bytes: Buffer;
 }
 
+type Shell = Pick<GuestShell, 'run'>;
+
 const READ_BYTES = 4 * 1024 * 1024;
 // Each read starts this far back. If those bytes have changed, it is no longer the same file.
 const OVERLAP_BYTES = 256;
+const ROTATED_SUFFIX = /^[.-]\d+(?:\.gz)?$/;
 
-/** A position in one of the guest's logs. It outlives connections, so no byte is lost or read twice. */
+/**
+ * A position in one of the guest's logs, read from its oldest rotated file on.
+ * It outlives connections, so no byte is lost or read twice.
+ */
 export class LogTail {
   readonly path: string;
   /** False if the file exists and this login may not read it. */
   isReadable = true;
-  /** How much the file held beyond the last read. */
+  /** How much the log held beyond the last read. Infinite while there are more files to go through. */
   backlog = 0;
+  private file: string | null = null;
   private generation = 0;
   private offset = 0;
   private overlap: Buffer = Buffer.alloc(0);
@@ -35,64 +44,100 @@ export class LogTail {
   }
 
   /** Queues its first question at once, so that several tails can share a round trip. */
-  async read(shell: GuestShell): Promise<LogChunk | null> {
-    const live = await this.readFrom(shell, this.path);
-    this.backlog = 0;
-    if (!live) return null;
-    if (this.continuesIn(live) && (this.offset === 0 || live.inode === this.inode)) return this.advance(live);
+  async read(shell: Shell): Promise<LogChunk | null> {
+    const reading = await this.findPlace(shell);
+    if (!reading) return null;
+    const files = reading.file === this.path ? [] : await this.listFiles(shell);
+    // Nothing below waits, so a link that drops cannot leave the position ahead of what was returned.
+    const chunk = this.advance(reading);
+    // A writer keeps a renamed file open, so that file is followed until a newer one has content.
+    const next = files.includes(reading.file) ? files[files.indexOf(reading.file) + 1] : undefined;
+    if (next && this.backlog === 0) this.startOver(next);
+    if (next) this.backlog = Infinity;
+    return chunk;
+  }
 
-    const rotated = await this.findRotated(shell, live);
-    if (rotated && rotated.size > this.offset) {
-      const chunk = this.advance(rotated);
-      this.backlog += live.size;
-      return chunk;
+  /** Reads from wherever the current file is now, whether it was renamed, copied and emptied, or compressed. */
+  private async findPlace(shell: Shell): Promise<Reading | null> {
+    const named = await this.readFrom(shell, this.file ?? (await this.listFiles(shell))[0] ?? this.path);
+    this.backlog = 0;
+    // A rotated file can be compressed between being listed and being read.
+    if (this.offset === 0) return named ?? this.readCompressed(shell);
+    if (named?.inode === this.inode && this.continuesIn(named)) return named;
+
+    const files = await this.listFiles(shell);
+    // The live file comes last. A new inode with the same bytes and no rotated twin is the same log, remounted.
+    for (const file of [...files.filter((name) => name !== this.path).toReversed(), this.path]) {
+      const reading = await this.readFrom(shell, file);
+      if (reading && this.continuesIn(reading)) return reading;
     }
-    // A new inode with the same bytes and no rotated twin is the same log, as after a remount.
-    if (!rotated && this.continuesIn(live)) return this.advance(live);
-    this.generation += 1;
-    this.offset = 0;
-    this.overlap = Buffer.alloc(0);
-    this.backlog = live.size;
+    if (files.includes(this.path)) {
+      this.startOver(this.path);
+      this.backlog = Infinity;
+    }
     return null;
   }
 
-  private async readFrom(shell: GuestShell, path: string): Promise<Reading | null> {
-    const file = quote(path);
-    const start = this.offset - this.overlap.length + 1;
-    const read = `{ stat -L -c '%i %s' /dev/stdin && tail -c +${start} | head -c ${READ_BYTES}; } <${file}`;
-    const reply = await shell.run(
-      `if [ -r ${file} ]; then ${read}; elif [ -e ${file} ]; then echo denied; fi`,
-    );
+  private async readCompressed(shell: Shell): Promise<Reading | null> {
+    if (this.file === null || this.file === this.path) return null;
+    const reading = await this.readFrom(shell, `${this.file}.gz`);
+    if (!reading) [this.file, this.backlog] = [this.path, Infinity];
+    return reading;
+  }
+
+  /** The files of this log that have content, oldest first. */
+  private async listFiles(shell: Shell): Promise<string[]> {
+    const log = quote(this.path);
+    const reply = await shell.run(`
+      { ls -trd ${log}[.-][0-9]*; echo ${log}; } |
+        while read -r file; do [ -s "$file" ] && [ -r "$file" ] && echo "$file"; done`);
+    const files = reply
+      .toString()
+      .split('\n')
+      .filter((file) => file === this.path || ROTATED_SUFFIX.test(file.slice(this.path.length)));
+    // Both exist while gzip is at work.
+    return files.filter((file) => !(file.endsWith('.gz') && files.includes(file.slice(0, -3))));
+  }
+
+  private async readFrom(shell: Shell, file: string): Promise<Reading | null> {
+    const isCompressed = file.endsWith('.gz');
+    const start = this.offset - this.overlap.length;
+    const content = `${isCompressed ? 'gzip -dc | ' : ''}tail -c +${start + 1} | head -c ${READ_BYTES}`;
+    const name = quote(file);
+    const reply = await shell.run(`
+      if [ -r ${name} ]; then { stat -L -c '%i %s' /dev/stdin && ${content}; } <${name}
+      elif [ -e ${name} ]; then echo denied; fi`);
     const endOfHead = reply.indexOf('\n');
-    const [inode = '', size] = reply.toString('latin1', 0, Math.max(0, endOfHead)).split(' ');
-    if (path === this.path) this.isReadable = inode !== 'denied';
-    return size === undefined ? null : { inode, size: Number(size), bytes: reply.subarray(endOfHead + 1) };
+    const [inode = '', storedSize] = reply.toString('latin1', 0, Math.max(0, endOfHead)).split(' ');
+    if (file === this.path) this.isReadable = inode !== 'denied';
+    if (storedSize === undefined) return null;
+    const bytes = reply.subarray(endOfHead + 1);
+    const unpackedSize = bytes.length < READ_BYTES ? start + bytes.length : Infinity;
+    return { file, inode, bytes, size: isCompressed ? unpackedSize : Number(storedSize) };
   }
 
   private continuesIn({ bytes }: Reading): boolean {
     return bytes.subarray(0, this.overlap.length).equals(this.overlap);
   }
 
-  /** Where the file went, whether it was renamed or copied and then emptied. */
-  private async findRotated(shell: GuestShell, live: Reading): Promise<Reading | null> {
-    const names = await shell.text(`ls -td ${quote(this.path)}?* | head -n 3`);
-    for (const name of names.split('\n').filter(Boolean)) {
-      const reading = await this.readFrom(shell, name);
-      if (reading && reading.inode !== live.inode && this.continuesIn(reading)) return reading;
-    }
-    return null;
+  private startOver(file: string): void {
+    this.file = file;
+    this.generation += 1;
+    this.offset = 0;
+    this.overlap = Buffer.alloc(0);
   }
 
-  private advance(reading: Reading): LogChunk | null {
+  private advance({ file, inode, size, bytes }: Reading): LogChunk | null {
     const chunk = {
       generation: this.generation,
       offset: this.offset,
-      bytes: reading.bytes.subarray(this.overlap.length),
+      bytes: bytes.subarray(this.overlap.length),
     };
-    this.inode = reading.inode;
+    if (bytes.length > 0) this.file = file;
+    this.inode = inode;
     this.offset += chunk.bytes.length;
-    this.overlap = Buffer.from(reading.bytes.subarray(-OVERLAP_BYTES));
-    this.backlog = Math.max(0, reading.size - this.offset);
+    this.overlap = Buffer.from(bytes.subarray(-OVERLAP_BYTES));
+    this.backlog = Math.max(0, size - this.offset);
     return chunk.bytes.length > 0 ? chunk : null;
   }
 }
