@@ -22,6 +22,7 @@ export interface HostSettings {
 
 export type SshConfig = SSHConfig;
 
+const GLOBAL_KNOWN_HOSTS = '/etc/ssh/ssh_known_hosts';
 // OpenSSH's own limit.
 const MAX_INCLUDE_DEPTH = 16;
 // Nothing that a shell would interpret, because a ProxyCommand puts these on a command line.
@@ -49,7 +50,7 @@ async function withIncludes(path: string, depth: number): Promise<string> {
   for (const line of new TextDecoder().decode(await readFile(path)).split(/\r?\n/)) {
     if (/^\s*(?:host|match)\b/i.test(line)) section = line;
     const patterns = /^\s*include[\s=]+(.+)/i.exec(line)?.[1];
-    if (!patterns) lines.push(line);
+    if (!patterns) lines.push(forParser(line));
     for (const pattern of words(patterns)) {
       const files = await glob(resolve(sshFolder(), expandHome(pattern)).replaceAll('\\', '/'), {
         absolute: true,
@@ -60,6 +61,13 @@ async function withIncludes(path: string, depth: number): Promise<string> {
     }
   }
   return lines.join('\n');
+}
+
+/** The parser takes a ProxyCommand apart and loses some of it, and `Match` sees only two exact spellings. */
+function forParser(line: string): string {
+  const command = /^\s*proxycommand[\s=]+(.*\S)/i.exec(line)?.[1];
+  if (command) return `ProxyCommand ${encodeURIComponent(command)}`;
+  return line.replace(/^\s*hostname\b/i, 'HostName').replace(/^\s*user\b/i, 'User');
 }
 
 function words(text: string | undefined): string[] {
@@ -115,7 +123,7 @@ export function settingsFor(config: SshConfig, destination: string, givenPort?: 
     values.filter((value) => value !== 'none').map((value) => expandHome(expand(value)));
 
   const userFiles = one('userknownhostsfile')
-    ? paths(words(one('userknownhostsfile')))
+    ? paths(all('userknownhostsfile'))
     : ['known_hosts', 'known_hosts2'].map((file) => join(sshFolder(), file));
   const agent = (one('identityagent') ?? 'SSH_AUTH_SOCK').replace(
     /^(?:\$\{?(\w+)\}?|(SSH_AUTH_SOCK))$/,
@@ -123,7 +131,9 @@ export function settingsFor(config: SshConfig, destination: string, givenPort?: 
   );
   const windowsAgent =
     process.platform === 'win32' && !one('identityagent') ? String.raw`\\.\pipe\openssh-ssh-agent` : null;
-  const proxyCommand = unlessNone(one('proxycommand'));
+  // Of the two ways through a proxy, the one that comes first in the file counts.
+  const proxyKind = Object.keys(computed).find((key) => key === 'proxycommand' || key === 'proxyjump');
+  const proxy = unlessNone(proxyKind && one(proxyKind));
   return {
     host,
     port,
@@ -131,13 +141,16 @@ export function settingsFor(config: SshConfig, destination: string, givenPort?: 
     identityFiles: paths(all('identityfile')),
     identitiesOnly: isOn('identitiesonly'),
     agent: unlessNone(expandHome(agent)) ?? windowsAgent,
-    jumps: unlessNone(one('proxyjump'))?.split(',') ?? [],
-    proxyCommand: proxyCommand && expand(proxyCommand),
+    jumps: proxy && proxyKind === 'proxyjump' ? proxy.split(',') : [],
+    proxyCommand: proxy && proxyKind === 'proxycommand' ? expand(decodeURIComponent(proxy)) : null,
     knownHosts: {
       name: (one('hostkeyalias') ?? (port === 22 ? host : `[${host}]:${port}`)).toLowerCase(),
       files:
         userFiles.length > 0
-          ? [...userFiles, ...paths(words(one('globalknownhostsfile') ?? '/etc/ssh/ssh_known_hosts'))]
+          ? [
+              ...userFiles,
+              ...paths(one('globalknownhostsfile') ? all('globalknownhostsfile') : [GLOBAL_KNOWN_HOSTS]),
+            ]
           : [],
       hashesNames: isOn('hashknownhosts'),
       acceptsNew: !isOn('stricthostkeychecking'),
