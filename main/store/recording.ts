@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, statSync, truncateSync } from 'node:fs';
+import { appendFileSync, closeSync, mkdirSync, openSync, readSync, statSync, truncateSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { LogSource } from '../../app/contract/run-terms.ts';
@@ -67,8 +67,7 @@ export class Recording {
   append(fields: NewEvent): void {
     const event = { ...fields, at: Date.now() };
     const line = Buffer.from(`${JSON.stringify(event)}\n`);
-    // A crash or a full disk can leave half a line, which would swallow this one.
-    if (statSync(this.path).size > this.size) truncateSync(this.path, this.size);
+    this.settleEnd();
     appendFileSync(this.path, line);
     this.take(event, line.length);
   }
@@ -96,6 +95,27 @@ export class Recording {
     } finally {
       await file.close();
     }
+  }
+
+  /** Deals with whatever lies beyond the events that this process knows of. */
+  private settleEnd(): void {
+    const unknown = Buffer.alloc(Math.max(0, statSync(this.path).size - this.size));
+    if (unknown.length === 0) return;
+    const file = openSync(this.path, 'r');
+    try {
+      readSync(file, unknown, 0, unknown.length, this.size);
+    } finally {
+      closeSync(file);
+    }
+    // While this process was suspended its lock went stale, and another may have destroyed the instance.
+    for (const line of unknown
+      .toString()
+      .split('\n')
+      .slice(0, -1)
+      .map((text) => Buffer.from(`${text}\n`)))
+      this.take(parseEvent(line, this.path), line.length);
+    // A crash or a full disk can leave half a line, which would swallow the next one.
+    truncateSync(this.path, this.size);
   }
 
   private take(event: RunEvent, length: number): void {
