@@ -138,6 +138,7 @@ function checkNames(scope: Scope, tags: JinjaTag[]): void {
         },
       );
     }
+    const isPrinted = kind === 'expression' && !/\bif\b/.test(bare);
     // Not attributes, filters, tests or keyword arguments.
     const reference = /(?<![\w.]|\| ?|\bis (?:not )?)([A-Za-z_]\w*)(?!\w| ?=(?!=))(?:\.(\w+))?/g;
     for (const { 0: written, 1: root = '', 2: key, index } of bare.matchAll(reference)) {
@@ -152,7 +153,6 @@ function checkNames(scope: Scope, tags: JinjaTag[]): void {
         : meant
           ? ` Did you mean \`v1.${meant}\`?`
           : '';
-      const isPrinted = kind === 'expression' && !/\bif\b/.test(bare);
       const outcome = isPrinted
         ? 'so the guest gets `CI_MISSING_JINJA_VAR` in its place, or drops the template'
         : 'so it counts as false or empty';

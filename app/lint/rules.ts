@@ -14,7 +14,7 @@ export const RULE_FAMILIES = {
     'gzip-ruined': ['error', 'Gzip that went through a UTF-8 string.'],
     'gzip-damaged': ['error', 'Gzip that is cut short or corrupt.'],
     'escaped-newlines': ['error', 'The whole file is one line with `\\n` in it, as from a JSON string.'],
-    'not-checked': ['info', 'A part is too large to be looked into.'],
+    'not-checked': ['info', 'A part is too large, or its shell too deeply nested, to be looked into.'],
   },
   'Headers and formats': {
     'header-missing': ['error', 'No first line that cloud-init knows, so the content is ignored.'],

@@ -13,10 +13,14 @@ const SSHD_CONFIG = /^\/etc\/ssh\/sshd_config(\.d\/.*\.conf)?$/;
 /** Commands and sshd settings that shut SSH out. */
 export function checkSshAccess(boot: Boot): void {
   const steps = stepsOf(boot);
+  const created = steps.flatMap(({ call }) =>
+    /^(useradd|adduser|usermod)$/.test(call.name) ? call.args : [],
+  );
+  const users = new Set([...userNames(boot.config), ...defaultUsersOf(boot.target), 'root', ...created]);
   checkService(steps);
-  for (const step of steps) checkCommand(boot, step);
+  for (const step of steps) checkCommand(boot, users, step);
   for (const file of boot.files)
-    if (SSHD_CONFIG.test(file.path)) checkSshdConfig(boot, file.text ?? '', file.report);
+    if (SSHD_CONFIG.test(file.path)) checkSshdConfig(boot, users, file.text ?? '', file.report);
   const publicKeys = entryOf(boot.config, 'allow_public_ssh_keys');
   if (
     publicKeys &&
@@ -49,11 +53,15 @@ function checkService(steps: Step[]): void {
   );
 }
 
-function checkCommand(boot: Boot, { script, call }: Step): void {
+function checkCommand(boot: Boot, users: Set<string>, { script, call }: Step): void {
   const { name, args, node } = call;
   const warn = (message: string): void =>
     script.report('ssh-locked-out', node, message, { severity: 'warning' });
-  if (/^(apt|apt-get|yum|dnf)$/.test(name) && /\b(remove|purge) (.* )?openssh-server\b/.test(args.join(' ')))
+  if (
+    /^(apt|apt-get|yum|dnf)$/.test(name) &&
+    args.includes('openssh-server') &&
+    args.some((arg) => arg === 'remove' || arg === 'purge')
+  )
     warn('This removes sshd, so nobody can log in or watch the boot.');
   if (
     name === 'chmod' &&
@@ -77,27 +85,20 @@ function checkCommand(boot: Boot, { script, call }: Step): void {
         : name === 'echo'
           ? arg
           : undefined;
-    if (written) checkSshdConfig(boot, written, report);
+    if (written) checkSshdConfig(boot, users, written, report);
   }
 }
 
-function checkSshdConfig(boot: Boot, text: string, report: Report): void {
-  const users = new Set([...userNames(boot.config), ...defaultUsersOf(boot.target), 'root']);
+function checkSshdConfig(boot: Boot, users: Set<string>, text: string, report: Report): void {
   // Settings below a Match line apply to some connections only.
   const [general = ''] = text.split(/^[ \t]*Match\s/im, 1);
   const lines = general.split('\n').map((line) => line.trim().split(/[\s=]+/));
   const allowed = lines.flatMap(([keyword, ...values]) =>
     keyword?.toLowerCase() === 'allowusers' ? values : [],
   );
-  const creators =
-    allowed.length > 0
-      ? stepsOf(boot).filter(({ call }) => /^(useradd|adduser|usermod)$/.test(call.name))
-      : [];
   const isAnyoneAllowed = allowed.some((name) => {
     const user = name.split('@', 1)[0] ?? '';
-    return (
-      users.has(user) || /[*?$]|JINJA/.test(user) || creators.some(({ call }) => call.args.includes(user))
-    );
+    return users.has(user) || /[*?$]|JINJA/.test(user);
   });
   lines.forEach(([keyword = '', value = ''], index) => {
     const setting = `${keyword} ${value}`.toLowerCase();

@@ -22,6 +22,7 @@ export function checkPrompts(script: Script, assumesYes: boolean): void {
   const functions = new Set(
     script.visits.flatMap(({ node }) => (node.type === 'Function' ? node.name.value : [])),
   );
+  const isPreseeded = /noninteractive/i.test(script.text);
   for (const call of script.calls) {
     if (functions.has(call.program) || hasOption(call, '', '--help', '--version')) continue;
     // A variable may hold the very option that is missing.
@@ -29,7 +30,9 @@ export function checkPrompts(script: Script, assumesYes: boolean): void {
     const isAnswered = call.hasInput || redirectsInput || hidesOptions;
     const prompt =
       terminalPrompt(call) ??
-      (isAnswered ? null : ((assumesYes ? null : packagePrompt(call)) ?? otherPrompt(call, script)));
+      (isAnswered
+        ? null
+        : ((assumesYes ? null : packagePrompt(call)) ?? otherPrompt(call, script, isPreseeded)));
     if (prompt) script.report('interactive-prompt', call.node, ...prompt);
     if (!isAnswered) checkUserSwitch(script, call);
   }
@@ -98,7 +101,7 @@ function terminalPrompt(call: Call): Prompt | null {
   ];
 }
 
-function otherPrompt(call: Call, script: Script): Prompt | null {
+function otherPrompt(call: Call, script: Script, isPreseeded: boolean): Prompt | null {
   const { name, args } = call;
   const options = args.filter((arg) => arg.startsWith('-'));
   const maybe: Details = { severity: 'warning' };
@@ -131,7 +134,6 @@ function otherPrompt(call: Call, script: Script): Prompt | null {
   const question = QUESTIONS.get(name);
   if (question?.isAsked(call))
     return [`\`${name}\` asks ${question.about}. ${NOBODY}, so it fails. ${question.advice}.`];
-  const isPreseeded = /noninteractive/i.test(script.text);
   if (name === 'dpkg-reconfigure' && !isPreseeded) {
     return [`\`dpkg-reconfigure\` asks questions. ${NOBODY}. Add \`-f noninteractive\`.`, maybe];
   }

@@ -32,6 +32,7 @@ export interface Script extends ScriptSource {
 }
 
 const DEEPEST_SHELL_ARGUMENT = 3;
+const DEEPEST_NESTING = 24;
 
 /** The shell that a `#!` line names, or null for any other interpreter. */
 export function shellOf(text: string): ScriptSource['shell'] | null {
@@ -41,6 +42,14 @@ export function shellOf(text: string): ScriptSource['shell'] | null {
 
 /** The script itself, then those that it hands to `sh -c`, `bash -c` or `su -c`. */
 export function parseScript(source: ScriptSource, around: Surroundings = TOP_LEVEL, depth = 0): Script[] {
+  if (isTooTangled(source.text)) {
+    source.reportLine(
+      'not-checked',
+      1,
+      `Lint does not look into shell that nests more than ${DEEPEST_NESTING} deep.`,
+    );
+    return [];
+  }
   const visits = flatten(parse(source.text), around);
   const calls = visits.flatMap(
     (visit) => (visit.node.type === 'Command' && toCall(visit.node, visit.around)) || [],
@@ -56,6 +65,18 @@ export function parseScript(source: ScriptSource, around: Surroundings = TOP_LEV
   const inner =
     depth < DEEPEST_SHELL_ARGUMENT ? calls.flatMap((call) => shellArgument(script, call, depth)) : [];
   return [script, ...inner];
+}
+
+/** The parser's work grows with the depth of substitutions, and with the here-documents that one line opens. */
+function isTooTangled(text: string): boolean {
+  let [depth, heredocs] = [0, 0];
+  for (const [mark] of text.matchAll(/[$<>]\(|\$\{|[)}\n]|<<(?=[^<\n])/g)) {
+    if (mark === '\n') heredocs = 0;
+    else if (mark === '<<') heredocs += 1;
+    else depth = Math.max(0, depth + (mark.length === 1 ? -1 : 1));
+    if (depth > DEEPEST_NESTING || heredocs > DEEPEST_NESTING) return true;
+  }
+  return false;
 }
 
 function shellArgument(outer: Script, call: Call, depth: number): Script[] {

@@ -75,7 +75,8 @@ function checkTypography(script: Script, word: Word): void {
   const bare = word.parts
     ? word.parts.map((part) => (part.type === 'Literal' ? part.text : '_')).join('')
     : word.text;
-  const lineStart = script.text.lastIndexOf('\n', word.pos) + 1;
+  const from = Math.max(0, word.pos - 400);
+  const lineStart = from + script.text.slice(from, word.pos).lastIndexOf('\n') + 1;
   const line = script.text.slice(lineStart, lineStart + 400).split('\n', 1)[0] ?? '';
   // Printed to the log, the wrong character does no harm.
   const severity = /^\s*echo [^>|]*$/.test(line) ? 'warning' : 'error';

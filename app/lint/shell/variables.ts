@@ -122,12 +122,13 @@ function checkHomeUse(script: Script): void {
       'cloud-init sets no `$HOME`, and without it dash leaves `~` as it is. Write /root.',
     );
   }
+  if (/GOCACHE|COMPOSER_HOME/.test(script.text)) return;
   for (const { name, args, wrappers, node } of script.calls) {
     const needsHome =
       (name === 'git' && args.includes('--global')) ||
-      (name === 'composer' && !script.text.includes('COMPOSER_HOME')) ||
+      name === 'composer' ||
       (name === 'go' && /^(build|install|run|get)$/.test(args[0] ?? ''));
-    if (!needsHome || wrappers.length > 0 || script.text.includes('GOCACHE')) continue;
+    if (!needsHome || wrappers.length > 0) continue;
     script.report(
       'missing-environment',
       node,
