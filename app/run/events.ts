@@ -26,12 +26,24 @@ const deliverySchema = z.object({
   held: fingerprintSchema.nullable(),
 });
 
+const tracePointSchema = z.object({
+  id: count,
+  /** The script's file name in the guest. */
+  script: z.string(),
+  line: count,
+  command: z.string(),
+  /** The script tests its status, or has a fallback. */
+  isHandled: z.boolean(),
+});
+
 const storedFileSchema = z.object({
   name: z.string(),
   data: base64,
   type: z.string().optional(),
   merge: z.string().optional(),
   lineMap: z.array(count).optional(),
+  /** The commands of this file that were sent with tracing around them. */
+  tracePoints: z.array(tracePointSchema).optional(),
 });
 
 const loginFailureSchema = z.object({
@@ -107,6 +119,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('processes', { commands: z.array(z.string()) }),
   /** cloud-init has ended, its logs are read to the end, and no reboot is pending. */
   event('settled', { units: z.array(unitSchema) }),
+  /** The logs came from files, not from a guest, and this is their end. */
+  event('saved-logs', {}),
   event('check', checkSchema.shape),
   event('verdict', { verdict: z.enum(VERDICTS), causes: z.array(causeSchema), notes: z.array(causeSchema) }),
   /** The run stopped without a verdict. */
@@ -121,6 +135,7 @@ export type NewEvent = { [Type in RunEvent['type']]: Omit<EventOf<Type>, 'at'> }
 export type Cause = z.output<typeof causeSchema>;
 export type Delivery = z.output<typeof deliverySchema>;
 export type Fingerprint = z.output<typeof fingerprintSchema>;
+export type TracePoint = z.output<typeof tracePointSchema>;
 export type StoredFile = z.output<typeof storedFileSchema>;
 export type LoginFailure = z.output<typeof loginFailureSchema>;
 export type CloudInitStatus = z.output<typeof cloudInitSchema>;

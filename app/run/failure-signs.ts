@@ -7,8 +7,11 @@ export interface FailureSign {
 }
 
 // dash prints "script: 3: …" and bash "script: line 3: …".
-const SHELL_COMPLAINT = /^(\/[^\s:]+): (?:line )?(\d+): (?!warning)(?:([^\s:]+):)?/i;
-const PROGRAM_MESSAGE = /^(?:\/[\w./-]+\/)?([A-Za-z][\w.+-]*)(?: \(child\))?: (.+)/;
+const SHELL_COMPLAINT =
+  /^([^\s:]*\/[^\s:]+|[\w.-]+\.sh|-?(?:ba|da)?sh): (?:-c: |eval: )?(?:line )?(\d+): (?:([^\s:]+):)?/;
+// A job that the script ended itself, or bash quoting the line that it could not parse.
+const SHELL_CHATTER = /: \d+ (?:Terminated|Hangup|Done)|: warning: |line \d+: `|write error: Broken pipe/;
+const PROGRAM_MESSAGE = /^(?:\/[\w./-]+\/)?([A-Za-z][\w.+-]*)(?: \(child\))?: +(.+)/;
 
 const GIVING_UP = new RegExp(
   [
@@ -30,12 +33,21 @@ const GIVING_UP = new RegExp(
     '^-e expression #',
     '^\\(\\d+\\) ',
     'command not found',
-    'did NOT match',
+    'no such (?:user|group|process|device)',
+    'no valid OpenPGP data',
+    'missing operand',
+    'pam_chauthtok\\(\\) failed',
+    '^\\[emerg\\]',
+    '^(?:download|command|write|read) (?:failed|error)',
   ].join('|'),
   'i',
 );
 const SURVIVABLE =
   /^(?:warning|note|notice|info|debug|hint)\b|\bignor(?:ed|ing)\b|\bretrying\b|\bskipping\b/i;
+
+// These complain on most machines, and go on.
+const CHATTER =
+  /^(?:debconf|dpkg-preconfigure|invoke-rc\.d|locale|mesg|perl|stty|tput): |^sudo: unable to (?:resolve host|send audit)|cannot set terminal process group|^tar: Removing leading/;
 
 // Programs that do not sign their last words.
 const UNSIGNED: readonly (readonly [program: string, pattern: RegExp])[] = [
@@ -45,6 +57,13 @@ const UNSIGNED: readonly (readonly [program: string, pattern: RegExp])[] = [
   ],
   ['dnf', /^Error: (?:Unable to find a match|Nothing to do|Failed to download)/],
   ['git', /^fatal: /],
+  ['wget', /^Connecting to \S+.*\.\.\. failed: |^\d{4}-\d\d-\d\d [\d:]+ ERROR \d{3}: /],
+  ['sha256sum', /^sha256sum: WARNING: .* did NOT match/],
+  ['sha512sum', /^sha512sum: WARNING: .* did NOT match/],
+  ['timedatectl', /^Failed to set time zone: /],
+  ['hostnamectl', /^Could not set (?:\w+ )?(?:hostname|property): /],
+  ['ip', /^RTNETLINK answers: |^Cannot find device "/],
+  ['snap', /^error: (?:snap "[^"]+" not found|cannot (?:install|communicate with server))/],
   [
     'systemctl',
     /^(?:Failed to (?:start|restart|reload|enable|stop|disable) (?:unit|\S+:)|Job for \S+ failed)/,
@@ -53,15 +72,15 @@ const UNSIGNED: readonly (readonly [program: string, pattern: RegExp])[] = [
   ['pip', /^(?:ERROR: (?:No matching distribution|Could not install)|error: externally-managed-environment)/],
   ['npm', /^npm (?:ERR!|error) code /],
   ['make', /^make(?:\[\d+\])?: \*\*\* /],
-  [
-    'python',
-    /^(?:ModuleNotFound|Import|Syntax|Name|Type|Value|Key|FileNotFound|Permission|Attribute|Runtime)Error: /,
-  ],
 ];
 
 export function readFailureSign(text: string): FailureSign | null {
   const shell = SHELL_COMPLAINT.exec(text);
-  if (shell) return { program: shell[3] ?? '', script: { path: shell[1] ?? '', line: Number(shell[2]) } };
+  if (shell) {
+    const script = { path: shell[1] ?? '', line: Number(shell[2]) };
+    return SHELL_CHATTER.test(text) ? null : { program: shell[3] ?? '', script };
+  }
+  if (CHATTER.test(text)) return null;
 
   const unsigned = UNSIGNED.find(([, pattern]) => pattern.test(text));
   if (unsigned) return { program: unsigned[0], script: null };

@@ -15,16 +15,10 @@ import type {
 import { digestChunk, emptyDigest } from './log-digest.ts';
 import type { LogDigest } from './log-digest.ts';
 import { fromStoredBytes } from './stored-files.ts';
+import { placePoints, readTrace } from './trace-entries.ts';
+import type { PlacedPoint, TraceEntry } from './trace-entries.ts';
 
-/** One command of the user-data, as `--trace` recorded it. */
-export interface TraceEntry {
-  file: string;
-  line: number;
-  command: string;
-  /** Both are null while it runs, and if it never returned. */
-  exitCode: number | null;
-  durationMs: number | null;
-}
+export type { TraceEntry } from './trace-entries.ts';
 
 export interface RunState {
   id: string;
@@ -53,6 +47,9 @@ export interface RunState {
   checks: { command: string; result: CheckResult | null }[];
   notes: { code: string; message: string }[];
   trace: TraceEntry[];
+  tracePoints: PlacedPoint[];
+  /** It explains saved logs: there is no guest. */
+  isFromSavedLogs: boolean;
   digests: Record<LogSource, LogDigest>;
   outcome: Outcome | null;
   aborted: { code: string; message: string } | null;
@@ -86,6 +83,8 @@ export function startRun(event: EventOf<'started'>): RunState {
     checks: event.checks.map((command) => ({ command, result: null })),
     notes: [],
     trace: [],
+    tracePoints: placePoints(event.files),
+    isFromSavedLogs: false,
     digests: { output: emptyDigest(), 'cloud-init': emptyDigest(), console: emptyDigest() },
     outcome: null,
     aborted: null,
@@ -120,13 +119,14 @@ function changes(state: RunState, event: RunEvent): Partial<RunState> {
       return { login: fields(event), isConnected: true, loginFailure: null };
     case 'disconnected':
       return { isConnected: false, isSettled: false };
-    case 'log':
-      return {
-        digests: {
-          ...state.digests,
-          [event.source]: digestChunk(state.digests[event.source], event.source, fromStoredBytes(event.data)),
-        },
-      };
+    case 'log': {
+      const digest = digestChunk(state.digests[event.source], event.source, fromStoredBytes(event.data));
+      const digests = { ...state.digests, [event.source]: digest };
+      const isTraced = event.source === 'cloud-init' && state.tracePoints.length > 0;
+      return isTraced ? { digests, trace: readTrace({ ...state, digests }, state.tracePoints) } : { digests };
+    }
+    case 'saved-logs':
+      return { isFromSavedLogs: true };
     case 'note':
       return { notes: [...state.notes.filter(({ code }) => code !== event.code), fields(event)] };
     case 'cloud-init': {

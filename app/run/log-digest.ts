@@ -1,69 +1,13 @@
 import type { LogSource, Stage } from '../contract/run-terms.ts';
 import { asBuffer } from '../userdata/bytes.ts';
 import { NO_KEYS, readConsoleKeys } from './console-keys.ts';
-import type { ConsoleKeys } from './console-keys.ts';
-import { readFailureSign } from './failure-signs.ts';
-import type { FailureSign } from './failure-signs.ts';
+import type { Boot, Complaint, LogDigest, LogLine } from './digest-types.ts';
 import { readMarker, readRecordHead, toMilliseconds } from './log-record.ts';
 import type { Marker, RecordHead } from './log-record.ts';
+import { detach, digestOutput } from './output-digest.ts';
+import { TRACE_PREFIX, addTraceRecord } from './trace-records.ts';
 
-/** A line of a log, 1-based. */
-export interface LogLine {
-  line: number;
-  text: string;
-}
-
-export interface Span {
-  stage: Stage;
-  /** Null for the stage itself. */
-  module: string | null;
-  line: number;
-  startedAt: number;
-  endedAt: number | null;
-  hasFailed: boolean;
-}
-
-/** A record that is a warning or worse, or that tells of a command that failed. */
-export interface Complaint extends LogLine {
-  level: string;
-  logger: string;
-  module: string | null;
-  /** The lines that follow it, less a traceback's frames. */
-  detail: string[];
-  /** The other output just before it. */
-  before: LogLine[];
-}
-
-export interface Boot {
-  /** Its first line in the logs, which both of them and the console print alike. */
-  banner: string;
-  instanceId: string | null;
-  spans: Span[];
-  complaints: Complaint[];
-  signs: (FailureSign & LogLine)[];
-  /** The latest of the user's or the vendor's scripts to start. */
-  lastScript: (LogLine & { path: string }) | null;
-  /** Where a signal stopped cloud-init. */
-  signal: (LogLine & { module: string }) | null;
-  /** The `shutdown` command that `power_state` has announced. */
-  powerCommand: string | null;
-  /** cloud-init's own account of the user-data that it read. */
-  userDataRead: (LogLine & { bytes: number }) | null;
-  hasFinished: boolean;
-}
-
-/** What a verdict needs from one log. Its size is bounded, however long the log is. */
-export interface LogDigest {
-  bytes: number;
-  newlines: number;
-  /** The start of the unfinished last line, one character to a byte, so that no UTF-8 sequence is split. */
-  partial: string;
-  boots: Boot[];
-  recent: LogLine[];
-  /** Lines that start no record belong to the latest complaint. */
-  isInComplaint: boolean;
-  hostKeys: ConsoleKeys;
-}
+export type { Boot, Complaint, LogDigest, LogLine, Span } from './digest-types.ts';
 
 const LIMITS = {
   lineLength: 2000,
@@ -71,14 +15,14 @@ const LIMITS = {
   spans: 400,
   complaints: 100,
   detail: 24,
-  signs: 400,
-  signsPerProgram: 20,
-  recent: 4,
 };
 
 const BANNER = /^Cloud-init v\. \S+ (?:running '([\w:-]+)'|(finished)) at /;
 const CONSOLE_PREFIX = /^.*?cloud-init\[\d+\]: /;
 const SCRIPT_START = /^Running command \[(?:'\/bin\/sh', )?'(\/var\/lib\/cloud\/[^']+|[^']+\/tmp\w+\.sh)'\]/;
+const COMMAND_FAILED = /^(?:Unexpected error while running command|Exec format error)/;
+const USER_DATA_SIZE =
+  /^Read(?:ing)? (\d+) bytes from .*\/user[-_]data(?:\.txt)?\s*$|^Writing to \S+\/user-data\.txt - wb: \S+ (\d+) bytes/;
 const POWER_CHANGE_CANCELLED = /condition not met|do not apply change|Unexpected (?:error|Exception)/;
 // 25.1 overwrites the words of this message with the stack that should follow them.
 const SIGNAL = /^(?:Cloud-init \S+ received SIG|Received signal \d+|\s*Filename: \/)/;
@@ -91,6 +35,7 @@ export function emptyDigest(): LogDigest {
     boots: [],
     recent: [],
     isInComplaint: false,
+    frame: null,
     hostKeys: NO_KEYS,
   };
 }
@@ -120,9 +65,9 @@ export function digestChunk(previous: LogDigest, source: LogSource, chunk: Uint8
   return digest;
 }
 
-/** A copy, because a slice would keep its whole chunk in memory. */
-function detach(latin1: string, encoding: 'latin1' | 'utf8' = 'utf8'): string {
-  return Buffer.from(latin1, 'latin1').toString(encoding);
+/** Takes in a last line that has no line end, such as a prompt. */
+export function withLastLine(digest: LogDigest, source: LogSource): LogDigest {
+  return digest.partial === '' ? digest : digestChunk(digest, source, Uint8Array.of(10));
 }
 
 export function recentLines(digest: LogDigest): LogLine[] {
@@ -139,14 +84,19 @@ function digestLine(digest: LogDigest, source: LogSource, text: string): void {
   const head = readRecordHead(text);
   const message = head?.message ?? text;
   const banner = message.startsWith('Cloud-init v. ') ? BANNER.exec(message) : null;
-  if (banner?.[1] === 'init-local' || digest.boots.length === 0)
-    startBoot(digest, banner ? detach(message) : '');
+  // Some images have no local stage.
+  const isNewBoot = banner?.[1] === 'init-local' || (banner?.[1] === 'init' && digest.boots.at(-1)?.hasBegun);
+  if (isNewBoot || digest.boots.length === 0) startBoot(digest, banner ? detach(message) : '');
   const boot = digest.boots.at(-1) as Boot;
+  if (banner?.[1] === 'init') boot.hasBegun = true;
   if (banner?.[2]) boot.hasFinished = true;
+  if (source === 'cloud-init' && text.startsWith(TRACE_PREFIX))
+    return addTraceRecord(boot.traced, text, digest.newlines);
 
   if (head || banner) digest.isInComplaint = false;
   if (head) return digestRecord(digest, boot, head, source);
-  if (digest.isInComplaint) addDetail(boot.complaints.at(-1) as Complaint, text);
+  const complaint = digest.isInComplaint ? boot.complaints.at(-1) : undefined;
+  if (complaint) addDetail(complaint, text);
   if (banner) digest.recent = [];
   else if (source !== 'cloud-init') digestOutput(digest, boot, text);
 }
@@ -166,9 +116,13 @@ function startBoot(digest: LogDigest, banner: string): void {
     complaints: [],
     signs: [],
     lastScript: null,
+    isScriptRunning: false,
+    lastPart: null,
     signal: null,
+    traced: [],
     powerCommand: null,
     userDataRead: null,
+    hasBegun: false,
     hasFinished: false,
   });
 }
@@ -184,23 +138,24 @@ function digestRecord(digest: LogDigest, boot: Boot, head: RecordHead, source: L
   const last = boot.complaints.at(-1);
   if (logger === 'cc_power_state_change.py' && POWER_CHANGE_CANCELLED.test(message)) boot.powerCommand = null;
   if (SIGNAL.test(message)) {
-    const module = openModule(boot);
-    if (module) boot.signal ??= { ...here(), module };
+    boot.signal ??= { ...here(), module: openModule(boot), script: runningScript(boot) };
   } else if (isRoutine && last?.line === line - 1 && last.text === detach(message)) {
     // An exception is logged twice: as a warning, then for debugging with its traceback.
     digest.isInComplaint = true;
-  } else if (!isRoutine || message.startsWith('Unexpected error while running command')) {
+  } else if (!isRoutine || COMMAND_FAILED.test(message)) {
     if (boot.complaints.length >= LIMITS.complaints && !makeRoomForComplaint(boot)) return;
     boot.complaints.push({
       ...here(),
       level: detach(level),
       logger: detach(logger),
       module: openModule(boot),
+      part: boot.lastPart,
+      script: runningScript(boot),
       detail: [],
       before: recentLines(digest),
     });
     // In the output log, what follows a warning is usually a script's output.
-    digest.isInComplaint = source === 'cloud-init' || level !== 'WARNING';
+    digest.isInComplaint = source === 'cloud-init' || level === 'ERROR' || level === 'CRITICAL';
   } else {
     digestRoutineRecord(boot, message, here);
   }
@@ -218,11 +173,15 @@ function makeRoomForComplaint({ complaints }: Boot): boolean {
 function digestRoutineRecord(boot: Boot, message: string, here: () => LogLine): void {
   if (message.startsWith('Running command [')) {
     const path = SCRIPT_START.exec(message)?.[1];
-    if (path) boot.lastScript = { ...here(), path: detach(path) };
-  } else if (message.startsWith('Read')) {
-    const bytes = /^Read(?:ing)? (\d+) bytes from \S+\/(?:user[-_]data|user-data\.txt)$/.exec(message)?.[1];
-    if (bytes && (boot.userDataRead?.bytes ?? 0) === 0)
-      boot.userDataRead = { ...here(), bytes: Number(bytes) };
+    if (path) Object.assign(boot, { lastScript: { ...here(), path: detach(path) }, isScriptRunning: true });
+  } else if (message.startsWith('Read') || message.startsWith('Writing to ')) {
+    const size = USER_DATA_SIZE.exec(message);
+    // A datasource may read an empty file before it finds the real one.
+    const bytes = Number(size?.[1] ?? size?.[2]);
+    if (size && bytes > (boot.userDataRead?.bytes ?? -1)) boot.userDataRead = { ...here(), bytes };
+  } else if (message.startsWith('{')) {
+    const part = /attachment; filename="([^"]+)"/.exec(message)?.[1];
+    if (part) Object.assign(boot, { lastPart: detach(part), isScriptRunning: false });
   } else if (message.startsWith('After pid ')) {
     boot.powerCommand = detach(message.replace(/^.*will execute: /, ''));
   } else if (message.startsWith('[')) {
@@ -232,6 +191,7 @@ function digestRoutineRecord(boot: Boot, message: string, here: () => LogLine): 
 }
 
 function addMarker(boot: Boot, { edge, stage, module, hasFailed }: Marker, line: number, time: number): void {
+  Object.assign(boot, { isScriptRunning: false, lastPart: null });
   const open = boot.spans.findLast(
     (span) => span.stage === stage && span.module === module && span.endedAt === null,
   );
@@ -245,6 +205,10 @@ function addMarker(boot: Boot, { edge, stage, module, hasFailed }: Marker, line:
   boot.spans.push({ ...span, module: module && detach(module) });
 }
 
+export function runningScript({ lastScript, isScriptRunning }: Boot): string | null {
+  return isScriptRunning && lastScript ? lastScript.path : null;
+}
+
 export function openModule(boot: Boot): string | null {
   return boot.spans.findLast((span) => span.module !== null && span.endedAt === null)?.module ?? null;
 }
@@ -256,17 +220,4 @@ function addDetail({ detail }: Complaint, text: string): void {
   if (isFrame) return;
   // The end of a chain of exceptions says the most.
   if (detail.push(detach(text)) > LIMITS.detail) detail.splice(LIMITS.detail / 2, 1);
-}
-
-function digestOutput(digest: LogDigest, boot: Boot, text: string): void {
-  if (text === '' || text.startsWith('ci-info: ')) return;
-  if (digest.recent.push({ line: digest.newlines, text }) > LIMITS.recent) digest.recent.shift();
-  if (boot.signs.length >= LIMITS.signs || !/: | failed|Abort\./.test(text)) return;
-  const decoded = detach(text.slice(text.lastIndexOf('\r') + 1));
-  const sign = readFailureSign(decoded);
-  if (!sign) return;
-  const alike = boot.signs.filter(({ program }) => program === sign.program);
-  if (alike.length < LIMITS.signsPerProgram && !alike.some((other) => other.text === decoded)) {
-    boot.signs.push({ ...sign, line: digest.newlines, text: decoded });
-  }
 }

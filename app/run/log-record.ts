@@ -16,12 +16,14 @@ export interface Marker {
   hasFailed: boolean;
 }
 
-const HEAD = /^(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3}) - (\S+?)\[([A-Z]+)\]: /;
+// Syslog gives the time a form of its own, and an excerpt may have lost it.
+const HEAD =
+  /^(?:(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3}) - |(?:.{0,80}\[CLOUDINIT\] )?(?=\w+\.py\[))(\S+?)\[([A-Z]+)\]: /;
 const MARKER =
   /^(start|finish): (init-local|init-network|modules-config|modules-final)(?:\/([\w-]+))?: (FAIL)?/;
 
 export function readRecordHead(text: string): RecordHead | null {
-  const match = HEAD.exec(text);
+  const match = text.includes(']: ') ? HEAD.exec(text) : null;
   if (!match) return null;
   const [head, time = '', logger = '', level = ''] = match;
   return { time, logger, level, message: text.slice(head.length) };
@@ -45,5 +47,5 @@ export function moduleName(spelling: string): string {
 
 /** The guest's clock, read as UTC: only differences between its times are used. */
 export function toMilliseconds(time: string): number {
-  return Date.parse(`${time.replace(' ', 'T').replace(',', '.')}Z`);
+  return Date.parse(`${time.replace(' ', 'T').replace(',', '.')}Z`) || 0;
 }

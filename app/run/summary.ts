@@ -6,14 +6,14 @@ import { lineCount } from './log-digest.ts';
 import type { Span } from './log-digest.ts';
 
 /** What the window gets. It asks for log lines separately, by range. */
-export interface RunSummary extends Omit<RunState, 'digests'> {
+export interface RunSummary extends Omit<RunState, 'digests' | 'tracePoints'> {
   logs: Record<LogSource, { lines: number; bytes: number }>;
   /** One list for each boot. */
   timeline: Span[][];
 }
 
 export function summarise(state: RunState): RunSummary {
-  const { digests, ...rest } = state;
+  const { digests, tracePoints: _tracePoints, ...rest } = state;
   const logs = LOG_SOURCES.map((source) => [
     source,
     { lines: lineCount(digests[source]), bytes: digests[source].bytes },

@@ -4,6 +4,7 @@ import { TARGET_IDS } from '../../../app/lint/targets.ts';
 import { version } from '../../../package.json';
 import { usage } from './failure.ts';
 import {
+  failOnOption,
   gzipOption,
   jsonOption,
   parsePort,
@@ -108,6 +109,12 @@ function defineRunCommands(define: Define): void {
       .option('--show-user-data', 'print the user-data that the guest holds (the default at a terminal)')
       .addOption(variableOption()),
   );
+
+  define('explain <log...>', 'diagnose saved logs or a collect-logs archive', () => import('./explain.ts'))
+    .option('--user-data <file>', 'the user-data of that boot, so that causes name its lines')
+    .option('--allow-empty', 'accept that the guest got no user-data')
+    .addOption(failOnOption())
+    .addOption(jsonOption());
 }
 
 function defineHousekeeping(define: Define): void {
