@@ -24,7 +24,8 @@ export function observeDelivery(state: RunState, source: Source): Observation[] 
   }
 
   const holdsNothing = delivery?.held ? delivery.held.bytes === 0 || source.isBlank : read?.bytes === 0;
-  if (!holdsNothing) return [];
+  // Without cloud-init there is no copy to look at, and that has a cause of its own.
+  if (!holdsNothing || /absent|disabled/.test(state.cloudInit.presence)) return [];
   if (sent && !source.isBlank) {
     const message = 'cloud-init read 0 bytes of user-data: it was dropped on the way.';
     return [cause('user-data-missing', message, { ...emptyRead, fix: FIND_THE_LOSS })];

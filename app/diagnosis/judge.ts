@@ -1,42 +1,83 @@
+import { LOG_SOURCES } from '../contract/run-terms.ts';
 import { VERDICTS, worstVerdict } from '../contract/verdicts.ts';
-import { currentBoots } from '../run/boots.ts';
 import type { Cause, Outcome } from '../run/events.ts';
 import type { RunState } from '../run/fold.ts';
+import { withLastLine } from '../run/log-digest.ts';
 import { inSavedFile } from '../userdata/source.ts';
 import type { SourceFile } from '../userdata/source.ts';
 import { observeAccess } from './access.ts';
 import { observeChecks } from './checks.ts';
-import { observeDelivery } from './delivery.ts';
-import { observeProgress } from './progress.ts';
-import { Source } from './source.ts';
 import { CAUSE_VERDICTS } from './codes.ts';
-import { cause, note } from './observation.ts';
+import { observeDelivery } from './delivery.ts';
+import { observeBlankParts } from './ignored.ts';
+import { observeLogs } from './logs.ts';
+import { note } from './observation.ts';
 import type { Observation } from './observation.ts';
+import { observeProgress } from './progress.ts';
+import { observeSavedLogs } from './saved-logs.ts';
+import { Source } from './source.ts';
+
+const MAX_CAUSES = 30;
+const MAX_NOTES_OF_A_KIND = 5;
+const MAX_EVIDENCE_LENGTH = 4000;
 
 /** `files` are the user-data as it was sent, or else as the guest holds it. */
 export async function judge(state: RunState, files: SourceFile[]): Promise<Outcome> {
-  const observations = observe(state, await Source.read(files));
-  const rank = (item: Observation): number => (item.isNote ? 0 : VERDICTS.indexOf(CAUSE_VERDICTS[item.code]));
-  const ranked = observations.toSorted((left, right) => rank(left) - rank(right));
-  const publish = ({ isNote: _isNote, ...rest }: Observation): Cause => inSavedFile(rest, files);
+  const digests = { ...state.digests };
+  for (const source of LOG_SOURCES) digests[source] = withLastLine(digests[source], source);
+  const observations = distinct(await observe({ ...state, digests }, files));
+  const causes = observations.filter((item) => !item.isNote);
+  const rank = ({ code }: (typeof causes)[number]): number =>
+    code === 'no-user-data' ? -1 : VERDICTS.indexOf(CAUSE_VERDICTS[code]);
+  const notes = observations.filter(({ isNote }) => isNote);
+  const isAmongFirst = (item: Observation): boolean =>
+    notes.filter(({ code }) => code === item.code).indexOf(item) < MAX_NOTES_OF_A_KIND;
+  const publish = ({ isNote: _isNote, ...rest }: Observation): Cause =>
+    inSavedFile({ ...rest, evidence: rest.evidence.slice(0, MAX_EVIDENCE_LENGTH) }, files);
   return {
-    verdict: worstVerdict(ranked.flatMap((item) => (item.isNote ? [] : CAUSE_VERDICTS[item.code]))),
-    causes: ranked.filter(({ isNote }) => !isNote).map(publish),
-    notes: ranked.filter(({ isNote }) => isNote).map(publish),
+    verdict: worstVerdict(causes.map(({ code }) => CAUSE_VERDICTS[code])),
+    causes: causes
+      .toSorted((left, right) => rank(left) - rank(right))
+      .slice(0, MAX_CAUSES)
+      .map(publish),
+    notes: notes.filter(isAmongFirst).map(publish),
   };
 }
 
-function observe(state: RunState, source: Source): Observation[] {
-  const { cloudInit } = state;
-  const found = [
-    ...observeDelivery(state, source),
-    ...observeAccess(state, source),
-    ...observeProgress(state, source),
-  ];
-  for (const error of cloudInit.errors) found.push(cause('cloud-init-error', error));
-  for (const warning of cloudInit.warnings) found.push(cause('cloud-init-warning', warning));
-  for (const { text } of currentBoots(state, 'output').flatMap(({ signs }) => signs))
-    found.push(cause('command-failed', text));
-  const notes = state.notes.filter(({ code }) => !found.some((other) => other.code === code));
-  return [...found, ...observeChecks(state), ...notes.map(({ code, message }) => note(code, message))];
+async function observe(state: RunState, files: SourceFile[]): Promise<Observation[]> {
+  const sent = await Source.read(files);
+  const delivery = observeDelivery(state, sent);
+  // What the guest ran instead has no line in the user's files.
+  const isOther = delivery.some(({ code }) => code === 'user-data-missing' || code === 'user-data-altered');
+  const source = isOther ? await Source.read([]) : sent;
+  const found = [...delivery, ...observeLogs(state, source)];
+  if (state.delivery?.held) found.push(...observeBlankParts(source));
+  const excused = found.map((item) =>
+    state.allowEmpty && /^(?:user-data|part)-empty$/.test(item.code)
+      ? { ...item, isNote: true as const }
+      : item,
+  );
+
+  const rest = state.isFromSavedLogs
+    ? observeSavedLogs(
+        state,
+        source,
+        excused.some(({ isNote }) => !isNote),
+      )
+    : [...observeAccess(state, source), ...observeProgress(state, source), ...observeChecks(state)];
+  const notes = state.notes.filter(({ code }) => !rest.some((other) => other.code === code));
+  return [...excused, ...rest, ...notes.map(({ code, message }) => note(code, message))];
+}
+
+/** cloud-init repeats itself, and one line needs one cause: the first, which says the most. */
+function distinct(observations: Observation[]): Observation[] {
+  const isRepeat = (item: Observation, earlier: Observation): boolean => {
+    const isSamePlace = item.file === earlier.file && item.line === earlier.line;
+    if (isSamePlace && item.code === earlier.code && item.message === earlier.message) return true;
+    if (!isSamePlace || item.line === null || (earlier.isNote && !item.isNote)) return false;
+    return /^(?:command-failed|command-handled|cloud-init-warning|part-empty)$/.test(item.code);
+  };
+  return observations.filter(
+    (item, index) => !observations.slice(0, index).some((earlier) => isRepeat(item, earlier)),
+  );
 }

@@ -1,3 +1,5 @@
+import { child, eachScalar } from '../cloud-config/yaml-nodes.ts';
+import type { YamlScalar } from '../cloud-config/yaml-nodes.ts';
 import type { Place } from './observation.ts';
 import type { Source } from './source.ts';
 
@@ -29,4 +31,31 @@ export function keysOfModule(module: string): string[] {
 /** The key of the cloud-config that sets a module to work. */
 export function placeOfModule(source: Source, module: string): Place {
   return source.placeOfKeys(keysOfModule(module));
+}
+
+/** The value under these keys that a message names. Earlier messages come first, then longer values. */
+export function placeOfMention(
+  source: Source,
+  keys: readonly string[],
+  messages: readonly string[],
+): Place | null {
+  const values: YamlScalar[] = [];
+  for (const key of keys) {
+    const node = child(source.config, key);
+    if (node) eachScalar(node, (scalar) => values.push(scalar));
+  }
+  values.sort((left, right) => right.text.length - left.text.length);
+  for (const message of messages) {
+    const words = new Set(
+      message.split(/[\s'"`‘’,()[\]{}]+/).flatMap((word) => [word, word.replace(/[.:!]+$/, '')]),
+    );
+    // An owner is `user:group`, and a message names one of the two.
+    const isNamed = ({ text, type }: YamlScalar): boolean =>
+      type !== 'boolean' &&
+      text.length > 1 &&
+      (words.has(text) || (/^[\w-]+:[\w-]+$/.test(text) && text.split(':').some((half) => words.has(half))));
+    const named = values.find(isNamed);
+    if (named) return source.placeOfNode(named);
+  }
+  return null;
 }

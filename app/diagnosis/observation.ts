@@ -34,3 +34,13 @@ export function quoted(text: string): string {
 export function lastLines(text: string, count: number): string {
   return text.trimEnd().split('\n').slice(-count).join('\n');
 }
+
+/** A cause if the user-data is to blame, and otherwise a note. */
+export function blame(
+  isUsers: boolean,
+  code: CauseCode,
+  message: string,
+  details: Details = {},
+): Observation {
+  return isUsers ? cause(code, message, details) : note(code, message, details);
+}

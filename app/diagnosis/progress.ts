@@ -1,11 +1,12 @@
 import { STAGES, STAGE_LABELS } from '../contract/run-terms.ts';
 import { currentBoots, pendingPowerChange } from '../run/boots.ts';
 import type { RunState } from '../run/fold.ts';
-import { openModule, recentLines } from '../run/log-digest.ts';
+import { openModule, recentLines, runningScript } from '../run/log-digest.ts';
 import { placeOfModule } from './module-keys.ts';
 import { NOWHERE, cause, quoted } from './observation.ts';
 import type { Observation } from './observation.ts';
 import type { Source } from './source.ts';
+import { wholeScript } from './scripts.ts';
 import type { Command } from './scripts.ts';
 
 const STALLS: readonly (readonly [command: RegExp, fix: string])[] = [
@@ -86,15 +87,18 @@ function stuck(state: RunState, source: Source): Observation {
   }
   const boot = currentBoots(state, 'cloud-init').at(-1);
   const module = boot ? openModule(boot) : null;
-  const script = module && boot?.lastScript ? source.scriptAt(boot.lastScript.path) : undefined;
-  const isInScript = processes.some((process) => process.includes(boot?.lastScript?.path ?? '\0'));
-  const command = findRunning(processes, source.commands, isInScript ? script?.commands : undefined);
+  const script = source.scriptAt((boot && runningScript(boot)) ?? '');
+  const traced = state.trace.at(-1);
+  const point =
+    traced?.exitCode === null ? state.tracePoints.find(({ id }) => id === traced.point) : undefined;
+  const command = point
+    ? { text: point.command, place: { file: point.file, line: point.line } }
+    : findRunning(processes, source.commands, script?.commands);
   const waitedFor = command?.text ?? processes.at(-1);
   const span = boot?.spans.findLast(({ endedAt }) => endedAt === null);
   const message = `cloud-init did not end in time. It is in the ${STAGE_LABELS[stage]} stage${module ? `, module ${module}` : ''}${waitedFor ? `, waiting for ${quoted(waitedFor)}` : ''}.`;
   return cause('cloud-init-stuck', message, {
-    ...(command?.place ??
-      (isInScript && script ? script.placeOf(null) : placeOfModule(source, module ?? ''))),
+    ...(command?.place ?? (script ? wholeScript(script) : placeOfModule(source, module ?? ''))),
     evidence:
       processes.map((process, depth) => `${'  '.repeat(depth)}${process}`).join('\n') || lastOutput(state),
     fix: STALLS.find(([pattern]) => processes.some((process) => pattern.test(process)))?.[1] ?? ANY_STALL,

@@ -19,6 +19,8 @@ export interface Script {
   kind: 'part' | 'boothook' | 'runcmd' | 'bootcmd' | 'file';
   /** Its file name in the guest, or the whole path of a file that the user-data writes. */
   name: string;
+  /** The part that it is, if it is one. */
+  part?: SourcePart;
   text: string;
   isShell: boolean;
   /** Its lines may have moved when it was rendered. */
@@ -33,6 +35,17 @@ type Draft = Omit<Script, 'commands' | 'isShell'>;
 
 const SHELL_SHEBANG = /^\s*#![ \t]*\S*?\b(?:env +(?:-S +)?)?(?:sh|dash|bash|ash)(?=\s|$)/;
 const MAX_WRITTEN_BYTES = 256 * 1024;
+
+/** For when the line is not known: a script's first line would be taken for the culprit. */
+export function wholeScript(script: Script): Place {
+  const place = script.placeOf(null);
+  return place.line === 1 ? { ...place, line: null } : place;
+}
+
+export function describeScript({ kind, name }: Script): string {
+  if (kind === 'runcmd' || kind === 'bootcmd') return `\`${kind}\``;
+  return kind === 'boothook' ? 'The boothook' : /^part-\d+$/.test(name) ? 'The script' : `The script ${name}`;
+}
 
 /** In the order in which they run, then the files that these may start. */
 export function findScripts(parts: readonly SourcePart[], config: YamlMap): Script[] {
@@ -78,6 +91,7 @@ function fromPart(part: SourcePart): Draft {
   const skipped = part.isTemplate ? 1 : 0;
   return {
     kind: 'part',
+    part,
     name,
     text: part.text.slice(skipped),
     isTemplate: part.isTemplate,

@@ -1,10 +1,12 @@
 import { forEachChild, parse } from 'unbash';
-import type { AndOr, Command, Statement, SyntaxNode } from 'unbash';
+import type { Command, SyntaxNode } from 'unbash';
 import { TOP_LEVEL, toCall } from '../lint/shell/calls.ts';
 import { lineFinder } from '../lint/text.ts';
+import { changeFor, isQuestion } from './shell-context.ts';
+import type { Context } from './shell-context.ts';
 
 /** A simple command, with `sudo` and the like taken off, and what the script does about its failure. */
-export interface ShellCommand {
+export interface ShellCommand extends Omit<Context, 'inLoop'> {
   /** As it was written, with its folder. */
   program: string;
   name: string;
@@ -14,14 +16,8 @@ export interface ShellCommand {
   offset: number;
   line: number;
   lastLine: number;
-  /** The script tests its result, has a fallback or tries again. */
-  isHandled: boolean;
-  /** Its failure leads straight to an `exit`. */
-  isFatal: boolean;
-  isBackground: boolean;
-  inFunction: string | null;
-  /** Where the top-level statement that holds it starts. */
-  statementOffset: number;
+  /** `set -e` is on where it is written. */
+  isUnderErrexit: boolean;
 }
 
 export interface Shell {
@@ -31,18 +27,7 @@ export interface Shell {
   handledStatements: Set<number>;
 }
 
-interface Context extends Pick<
-  ShellCommand,
-  'isHandled' | 'isFatal' | 'isBackground' | 'inFunction' | 'statementOffset'
-> {
-  inLoop: boolean;
-}
-
 const MAX_NESTED_SHELLS = 3;
-// Commands that answer a question with their status.
-const PROBE =
-  /^(?:\[|test|id|getent|[ef]?grep|which|command|type|hash|ls|stat|pgrep|pidof|cmp|diff|mountpoint|ping|nc|dpkg-query|needs-restarting)$/;
-const PROBING_ARGUMENT = /^(?:is-active|is-enabled|is-failed|status|inspect|--version|-s|-q)$/;
 
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
@@ -54,6 +39,7 @@ export function readShell(text: string, depth = 0): Shell {
   const top = {
     isHandled: false,
     isFatal: false,
+    isMasked: false,
     isBackground: false,
     inFunction: null,
     inLoop: false,
@@ -85,95 +71,9 @@ export function readShell(text: string, depth = 0): Shell {
   for (const command of shell.commands) command.isHandled = isHandled(command);
   shell.commands.push(...forwardedCommands(shell.commands));
   shell.commands.sort((left, right) => left.offset - right.offset);
+  markErrexit(shell.commands, text);
   for (const { offset, context } of statements) if (isHandled(context)) shell.handledStatements.add(offset);
   return shell;
-}
-
-function changeFor(
-  parent: SyntaxNode,
-  children: SyntaxNode[],
-  index: number,
-  context: Context,
-  text: string,
-): Partial<Context> {
-  const node = children[index] as SyntaxNode;
-  switch (parent.type) {
-    case 'Script':
-    case 'CompoundList': {
-      const following = children[index + 1];
-      const readsStatus =
-        following !== undefined && /\$\{?(?:\?|PIPESTATUS)/.test(firstLine(following, text));
-      return {
-        ...(parent.type === 'Script' && parent.pos === 0 && { statementOffset: node.pos }),
-        isHandled: context.isHandled || readsStatus,
-      };
-    }
-    case 'Statement':
-      return parent.background ? { isBackground: true } : {};
-    case 'AndOr':
-      return changeInList(parent, index, context, text);
-    case 'Pipeline':
-      return parent.prefixes.some(({ type }) => type === 'Negation') ? { isHandled: true } : {};
-    case 'If':
-    case 'Elif':
-      return node === parent.clause ? { isHandled: true } : {};
-    case 'While':
-      return node === parent.clause ? { isHandled: true } : { inLoop: true };
-    case 'For':
-    case 'ArithmeticFor':
-      return { inLoop: true };
-    case 'Function':
-      return { inFunction: parent.name.value };
-    default:
-      return {};
-  }
-}
-
-function firstLine({ pos, end }: SyntaxNode, text: string): string {
-  return text.slice(pos, Math.min(end, pos + 200)).split('\n', 1)[0] ?? '';
-}
-
-function changeInList(list: AndOr, index: number, context: Context, text: string): Partial<Context> {
-  const fallback = list.commands[list.operators.indexOf('||', index) + 1 || list.commands.length];
-  if (fallback) {
-    const isFatal = /\b(?:exit|die|fail|fatal|abort)\b(?! 0)/.test(text.slice(fallback.pos, fallback.end));
-    return { isHandled: true, isFatal };
-  }
-  const node = list.commands[index];
-  const isFollowed = index < list.operators.length;
-  return isFollowed && node && (isProbe(node) || isRetry(list, context, text)) ? { isHandled: true } : {};
-}
-
-/** `download && break`, in a loop. */
-function isRetry(list: AndOr, { inLoop }: Context, text: string): boolean {
-  return inLoop && /\b(?:break|return|exit)\b/.test(text.slice(list.commands[1]?.pos, list.end));
-}
-
-function isProbe(node: SyntaxNode): boolean {
-  if (node.type === 'Pipeline') {
-    const last = node.commands.at(-1);
-    return node.prefixes.some(({ type }) => type === 'Negation') || (last !== undefined && isProbe(last));
-  }
-  if (node.type !== 'Command') return node.type === 'TestCommand' || node.type === 'ArithmeticCommand';
-  const call = toCall(node, TOP_LEVEL);
-  if (!call) return false;
-  const asksAbout =
-    /^(?:systemctl|docker|dpkg|rpm)$/.test(call.name) && PROBING_ARGUMENT.test(call.args[0] ?? '');
-  return PROBE.test(call.name) || asksAbout;
-}
-
-/** A statement whose status of 1 is an answer: `[ -f x ] && …`, `! …`, `(( n++ ))`. */
-function isQuestion({ command }: Statement, context: Context, text: string): boolean {
-  if (command.type === 'AndOr')
-    return (
-      command.operators.at(-1) === '&&' &&
-      (command.commands.slice(0, -1).some(isProbe) || isRetry(command, context, text))
-    );
-  if (command.type === 'Pipeline') return command.prefixes.some(({ type }) => type === 'Negation');
-  return (
-    command.type === 'ArithmeticCommand' ||
-    (command.type === 'Command' && /^(?:let|read)$/.test(command.name?.value ?? ''))
-  );
 }
 
 interface Reading {
@@ -194,6 +94,7 @@ function readCommand(
   const written = text.slice(node.pos, node.end);
   shell.commands.push({
     ...context,
+    isUnderErrexit: false,
     program,
     name,
     args,
@@ -226,6 +127,7 @@ function readCommand(
       line: inner.line + shift,
       lastLine: inner.lastLine + shift,
       isHandled: context.isHandled || inner.isHandled,
+      isMasked: true,
     });
   }
 }
@@ -263,4 +165,16 @@ function forwardedCommands(commands: ShellCommand[]): ShellCommand[] {
     const isHandled = command.isHandled || runners.get(command.name) === true;
     return { ...command, program, name: baseName(program), args: command.args.slice(at + 1), isHandled };
   });
+}
+
+function markErrexit(commands: ShellCommand[], text: string): void {
+  let isOn = /^#!.* -[a-z]*e/.test(text);
+  for (const command of commands) {
+    const sign =
+      command.name === 'set' &&
+      !command.isMasked &&
+      /(?:^| )([-+])(?:[a-z]*e|o errexit)/.exec(command.args.join(' '))?.[1];
+    if (sign) isOn = sign === '-';
+    command.isUnderErrexit = isOn;
+  }
 }

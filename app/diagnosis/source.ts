@@ -44,6 +44,7 @@ export class Source {
   readonly isComplete: boolean;
   readonly isBlank: boolean;
   readonly firstFile: string | null;
+  private readonly files: readonly SourceFile[];
 
   static async read(files: readonly SourceFile[]): Promise<Source> {
     const opened = await Promise.all(files.map((file) => readParts(file).catch(ifRefused(null))));
@@ -55,6 +56,7 @@ export class Source {
   }
 
   constructor(files: readonly SourceFile[], parts: readonly Part[], hasEveryPart: boolean) {
+    this.files = files;
     let budget = PARSING_BUDGET;
     this.parts = parts.map((part, index) => openPart(part, index, (budget -= part.content.length) >= 0));
     this.config = this.parts.reduce(
@@ -87,6 +89,11 @@ export class Source {
       if (index !== -1) return part.placeOf(index + 1);
     }
     return NOWHERE;
+  }
+
+  linesOf(name: string): string[] {
+    const file = this.files.find((other) => other.name === name);
+    return file ? toText(file.bytes).split('\n') : [];
   }
 
   /** The script that runs under this path in the guest. */

@@ -4,8 +4,11 @@ import { quote } from './quote.ts';
 
 const MAX_UNITS = 20;
 const JOURNAL_LINES = 12;
-const RESTARTS_THAT_ARE_A_LOOP = 2;
-const PROPERTIES = 'Id,ActiveState,SubState,Result,NRestarts,InactiveExitTimestampMonotonic';
+const RESTARTS_THAT_ARE_A_LOOP = 3;
+// A service that has run for this long has got over its restarts.
+const STABLE_SECONDS = 60;
+const PROPERTIES =
+  'Id,ActiveState,SubState,Result,NRestarts,InactiveExitTimestampMonotonic,ActiveEnterTimestampMonotonic';
 
 /** The services that have failed or keep restarting. `named` are looked at even if they seem to run just now. */
 export async function readTroubledUnits(
@@ -26,10 +29,11 @@ export async function readTroubledUnits(
     ['cloud-final.service', ...names].map((name) => showUnit(shell, name)),
   );
   const finalStageStart = Number(final?.['InactiveExitTimestampMonotonic']) || Infinity;
+  const uptime = Number.parseFloat(await shell.text('cat /proc/uptime'));
   const troubled: TroubledUnit[] = [];
   for (const unit of units) {
     const name = unit['Id'];
-    const trouble = troubleOf(unit);
+    const trouble = troubleOf(unit, uptime);
     if (!name || !trouble) continue;
     const journal = await shell.text(
       `journalctl --boot --no-pager --quiet --output=cat --lines=${JOURNAL_LINES} --unit=${quote(name)} | head -c 4000`,
@@ -49,8 +53,10 @@ async function showUnit(shell: GuestShell, name: string): Promise<Record<string,
   return Object.fromEntries([...reply.matchAll(/^(\w+)=(.*)/gm)].map(([, key = '', value]) => [key, value]));
 }
 
-function troubleOf(unit: Record<string, string | undefined>): TroubledUnit['trouble'] | null {
+function troubleOf(unit: Record<string, string | undefined>, uptime: number): TroubledUnit['trouble'] | null {
   if (unit['ActiveState'] === 'failed') return 'failed';
   const isDown = unit['SubState']?.startsWith('auto-restart') && unit['Result'] !== 'success';
-  return isDown || Number(unit['NRestarts']) >= RESTARTS_THAT_ARE_A_LOOP ? 'restarting' : null;
+  const secondsUp = uptime - Number(unit['ActiveEnterTimestampMonotonic']) / 1e6;
+  const isLooping = Number(unit['NRestarts']) >= RESTARTS_THAT_ARE_A_LOOP && !(secondsUp > STABLE_SECONDS);
+  return isDown || (isLooping && unit['ActiveState'] !== 'inactive') ? 'restarting' : null;
 }
