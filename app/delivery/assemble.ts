@@ -4,6 +4,7 @@ import { attachmentsPart } from '../project/attachments.ts';
 import type { Attachment } from '../project/attachments.ts';
 import { describeUnfilled, fillVariables } from '../project/variables.ts';
 import type { Variables } from '../project/variables.ts';
+import type { TracePoint } from '../run/events.ts';
 import { isBlank, sameBytes } from '../userdata/bytes.ts';
 import { composeMultipart } from '../userdata/compose.ts';
 import { isRuinedGzip, plain, plainOrGzip } from '../userdata/encodings.ts';
@@ -25,12 +26,19 @@ export interface UserData {
 
 export interface AssembleOptions {
   verbatim?: boolean | undefined;
+  /** Record each command's line, exit status and duration. It has no effect with `verbatim`. */
+  trace?: boolean | undefined;
+}
+
+/** Its bytes stay the user's own. Tracing is added as its parts are taken out to be sent. */
+export interface AssembledFile extends SourceFile {
+  tracePoints?: TracePoint[] | undefined;
 }
 
 /** The user-data as one document, before any provider has a say. */
 export interface Assembly {
   /** The files after their repairs and with variables filled in, which is what lint and diagnosis read. */
-  files: SourceFile[];
+  files: AssembledFile[];
   document: Plain | Gzip;
   steps: Step[];
   /** The same document as the user compressed it, to be sent untouched where gzip is carried. */
@@ -54,7 +62,7 @@ export async function assemble(userData: UserData, options: AssembleOptions): Pr
 
   const repaired = repairAll(sources);
   const steps = [source, ...repaired.flatMap((result) => result.steps)];
-  const files = repaired.map(({ file }) => fillOrRefuse(file, variables));
+  let files: AssembledFile[] = repaired.map(({ file }) => fillOrRefuse(file, variables));
   const isFilled = files.some(
     (file, index) => !sameBytes(file.bytes, (repaired[index] as Repaired).file.bytes),
   );
@@ -70,9 +78,12 @@ export async function assemble(userData: UserData, options: AssembleOptions): Pr
   }
   requireSize(sizeOf(files), 'The user-data');
 
+  if (options.trace) files = await withTracePoints(files, steps);
+  const isTraced = files.some(({ tracePoints }) => tracePoints);
+
   const common = { files, steps, blankFiles, isVerbatim: false };
   const [first] = files as [SourceFile];
-  if (files.length === 1 && !first.type && !first.merge && !isMangledAsMail(first.bytes)) {
+  if (files.length === 1 && !first.type && !first.merge && !isTraced && !isMangledAsMail(first.bytes)) {
     const own = isFilled ? null : repaired[0]?.ownGzip;
     const ownGzip = own ? { document: plainOrGzip(own.bytes), steps: [source, ...own.steps] } : null;
     return { ...common, document: plain(first.bytes), ownGzip };
@@ -85,6 +96,19 @@ export async function assemble(userData: UserData, options: AssembleOptions): Pr
     bytes: document.bytes.length,
   });
   return { ...common, document, ownGzip: null };
+}
+
+async function withTracePoints(files: SourceFile[], steps: Step[]): Promise<AssembledFile[]> {
+  const { traceParts } = await import('../trace/trace-parts.ts');
+  const { parts, points, untraced } = traceParts(await topLevelParts(files));
+  const rest = untraced > 0 ? `, and leave ${plural(untraced, 'script')} untraced` : '';
+  const bytes = points.length > 0 ? sizeOf(parts.map(({ content }) => ({ bytes: content }))) : sizeOf(files);
+  steps.push({ id: 'trace', label: `Trace ${plural(points.length, 'command')}${rest}`, bytes });
+  if (points.length === 0) return files;
+  return files.map((file) => ({
+    ...file,
+    tracePoints: points.flatMap(({ file: name, ...point }) => (name === file.name ? point : [])),
+  }));
 }
 
 function sizeOf(files: readonly { bytes: Uint8Array }[]): number {
@@ -133,11 +157,13 @@ function verbatim({ files, attachments = [] }: UserData, source: Step): Assembly
   };
 }
 
-export async function topLevelParts(files: readonly SourceFile[]): Promise<Part[]> {
+export async function topLevelParts(files: readonly AssembledFile[]): Promise<Part[]> {
   const parts: Part[] = [];
   for (const file of files) {
     parts.push(...(await readTopLevelParts(file)));
     requireParts(parts.length, 'The user-data');
   }
-  return parts;
+  if (!files.some(({ tracePoints }) => tracePoints)) return parts;
+  // Loaded on demand, because it brings the shell and YAML parsers with it.
+  return (await import('../trace/trace-parts.ts')).traceParts(parts).parts;
 }

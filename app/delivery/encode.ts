@@ -15,6 +15,7 @@ export interface EncodeOptions {
   gzip?: 'auto' | 'always' | 'never' | undefined;
   verbatim?: boolean | undefined;
   allowEmpty?: boolean | undefined;
+  trace?: boolean | undefined;
 }
 
 export interface Encoded {
