@@ -28,6 +28,7 @@ const FAMILIES = new Map([
 // Installers and packages run these too, so the message must name one of the command's own arguments.
 const UBIQUITOUS =
   /^(?:cp|mv|rm|rmdir|cat|chmod|chown|chgrp|ln|mkdir|touch|ls|grep|sed|find|install|stat|head|tail|id|systemctl)$/;
+const NAMES_NO_ARGUMENT = /operand|option|argument|expression|\bbus\b|no input files/;
 // No script means to cause these, even where it tests the result.
 const BROKEN_SYNTAX =
   /syntax error|bad substitution|unexpected operator|: \[\[?: |: test: |bad (?:for loop|fd number)/i;
@@ -42,11 +43,10 @@ export function findCulprit(
   const candidates = source.commands.filter((command) => couldPrint(command, sign) && canHaveFailed(command));
   const scored = candidates.map((command) => ({ command, score: likeness(command, sign.text) }));
   const best = Math.max(0, ...scored.map(({ score }) => score));
-  const mustBeNamed =
-    !sign.script && UBIQUITOUS.test(sign.program) && /[/'‘]|\.service|: .+: /.test(sign.text);
+  const mustBeNamed = !sign.script && UBIQUITOUS.test(sign.program) && !NAMES_NO_ARGUMENT.test(sign.text);
   const tied = scored
     .filter(
-      ({ command, score }) => score === best && (best > 0 || !mustBeNamed || /[$*?`]/.test(command.text)),
+      ({ command, score }) => score === best && (best > 0 || !mustBeNamed || /[$*?`{]/.test(command.text)),
     )
     .map(({ command }) => command);
   // Equal commands fail in their order: a first try that is handled, then the fallback.
@@ -98,10 +98,10 @@ function couldPrint(command: Command, { program, script, text }: SeenSign): bool
 }
 
 /** How much of the command's own words the message repeats. */
-function likeness({ text, args }: Command, message: string): number {
+function likeness({ text, program, wrappers, args }: Command, message: string): number {
   const targets = [...text.matchAll(/[<>] *['"]?(\/[^\s'";]+)/g)].map(([, path = '']) => path);
   const said = message.slice(message.indexOf(' ') + 1);
-  const words = [...args, ...targets].flatMap((arg) => {
+  const words = [...(wrappers.length > 0 ? [program] : []), ...args, ...targets].flatMap((arg) => {
     const [, host, port] = /^\w+:\/\/([^/:]+)(?::(\d+))?/.exec(arg) ?? [];
     return host
       ? [arg, host, `port ${port}`, `:${port}`]

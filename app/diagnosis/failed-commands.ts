@@ -157,7 +157,9 @@ export function observeFailures(failures: Failure[], source: Source): Observatio
 }
 
 export function withoutPlace({ text, script }: SeenSign): string {
-  return script && text.startsWith(script.path) ? text.replace(/^.*?\d+: /, '') : text;
+  return script && text.startsWith(script.path)
+    ? text.slice(script.path.length).replace(/^.*?\d+: /, '')
+    : text;
 }
 
 export function starts({ program, name, args }: Command, script: Script): boolean {

@@ -51,6 +51,8 @@ export function findFailedRuns(reports: Report[], source: Source): FailedRun[] {
   return [...runs.values()];
 }
 
+type Suspect = Pick<Command, 'text' | 'place'>;
+
 interface Scene {
   state: RunState;
   source: Source;
@@ -141,21 +143,22 @@ function whyUnstartable(report: Report, script: Script | undefined): { reason: s
   return null;
 }
 
-function fromTrace(
-  script: Script,
-  { trace, tracePoints }: RunState,
-): { text: string; place: Place } | undefined {
+function fromTrace(script: Script, { trace, tracePoints }: RunState): Suspect | undefined {
   const own = new Map(
     tracePoints.filter((point) => point.script === script.name).map((point) => [point.id, point]),
   );
   const entries = trace.filter(({ point }) => own.has(point));
-  const last = entries.at(-1);
+  // An `exit` says less than the command that was waiting for it, as in `step || die`.
+  const waiting = entries.findLast(
+    ({ command, durationMs }) => durationMs === null && !/^exit\b/.test(command),
+  );
+  const last = /^exit\b/.test(entries.at(-1)?.command ?? '') && waiting ? waiting : entries.at(-1);
   const point = last && last.exitCode !== 0 ? own.get(last.point) : undefined;
   return point && { text: point.command, place: { file: point.file, line: point.line } };
 }
 
 /** The command that a script ended with, where its text and its output leave only one. */
-function deduce(script: Script, status: number | null, { failures, lastOutput }: Scene): Command | undefined {
+function deduce(script: Script, status: number | null, { failures, lastOutput }: Scene): Suspect | undefined {
   const { commands } = script;
   const fatal = failures.findLast(({ culprit, sign }) => {
     const command = culprit?.script === script ? culprit.command : undefined;
@@ -166,7 +169,7 @@ function deduce(script: Script, status: number | null, { failures, lastOutput }:
         /syntax error|bad substitution|unbound variable|parameter not set|illegal option/i.test(sign.text))
     );
   })?.culprit;
-  if (fatal) return fatal.command ?? ({ ...commands[0], text: '', place: fatal.place } as Command);
+  if (fatal) return { text: fatal.command?.text ?? '', place: fatal.place };
 
   const isEchoed = ({ name, args }: Command): boolean =>
     name === 'echo' && lastOutput.includes(args.join(' '));

@@ -33,6 +33,9 @@ export interface Script {
 
 type Draft = Omit<Script, 'commands' | 'isShell'>;
 
+/** Stands for a template's value: to the shell's parser, something that could be anything. */
+export const TEMPLATE_VALUE = '$JINJA';
+
 const SHELL_SHEBANG = /^\s*#![ \t]*\S*?\b(?:env +(?:-S +)?)?(?:sh|dash|bash|ash)(?=\s|$)/;
 const MAX_WRITTEN_BYTES = 256 * 1024;
 
@@ -71,7 +74,12 @@ function complete(draft: Draft, followsHeredocs: boolean): Script[] {
   const script: Script = { ...draft, isShell, commands: [] };
   if (!isShell) return [script];
   const { commands, writtenFiles } = readShell(draft.text);
-  script.commands = commands.map((command) => ({ ...command, script, place: draft.placeOf(command.line) }));
+  script.commands = commands.map((command) => ({
+    ...command,
+    text: command.text.replaceAll(TEMPLATE_VALUE, '{{ … }}'),
+    script,
+    place: draft.placeOf(command.line),
+  }));
   const inner = (followsHeredocs ? writtenFiles : []).flatMap(({ path, text, line }) =>
     complete(
       writtenFile(path, text, (inside) => draft.placeOf(line + (inside ?? 1) - 1)),

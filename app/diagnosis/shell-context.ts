@@ -83,7 +83,7 @@ function changeInList(list: AndOr, index: number, context: Context, text: string
 
 /** `download && break`, in a loop. */
 function isRetry(list: AndOr, { inLoop }: Context, text: string): boolean {
-  return inLoop && /\b(?:break|return|exit)\b/.test(text.slice(list.commands[1]?.pos, list.end));
+  return inLoop && /\b(?:break|continue|return|exit)\b/.test(text.slice(list.commands[1]?.pos, list.end));
 }
 
 function isProbe(node: SyntaxNode): boolean {
@@ -106,6 +106,8 @@ export function isQuestion({ command }: Statement, context: Context, text: strin
       command.operators.at(-1) === '&&' &&
       (command.commands.slice(0, -1).some(isProbe) || isRetry(command, context, text))
     );
+  // A function that ends in a test passes the answer on.
+  if (context.inFunction !== null && isProbe(command)) return true;
   if (command.type === 'Pipeline') return command.prefixes.some(({ type }) => type === 'Negation');
   return (
     command.type === 'ArithmeticCommand' ||

@@ -11,7 +11,7 @@ import type { Part } from '../userdata/parts.ts';
 import type { SourceFile } from '../userdata/source.ts';
 import { NOWHERE } from './observation.ts';
 import type { Place } from './observation.ts';
-import { findScripts } from './scripts.ts';
+import { TEMPLATE_VALUE, findScripts } from './scripts.ts';
 import type { Command, Script } from './scripts.ts';
 
 export interface SourcePart {
@@ -130,13 +130,13 @@ function openPart(part: Part, index: number, isWithinBudget: boolean): SourcePar
   return { part, name: guestName(part, index), type, text, isTemplate, yaml, placeOf };
 }
 
-/** Both sides of an `if` stay, and a value becomes a shell variable: something that could be anything. */
+/** Both sides of an `if` stay. */
 function withoutTags(template: string): string {
   const lineEnds = (tag: string): string => tag.replace(/[^\n]/g, '');
   return template
     .replace(/^\s*## *template:.*/i, lineEnds)
     .replace(/\{%[^]{0,2000}?%\}|\{#[^]{0,2000}?#\}/g, lineEnds)
-    .replace(/\{\{[^]{0,2000}?\}\}/g, (tag) => `$JINJA${lineEnds(tag)}`);
+    .replace(/\{\{[^]{0,2000}?\}\}/g, (tag) => `${TEMPLATE_VALUE}${lineEnds(tag)}`);
 }
 
 /** User-data that is damaged or past the limits still gets its verdict, only without lines. */

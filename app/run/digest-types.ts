@@ -83,5 +83,7 @@ export interface LogDigest {
   isInComplaint: boolean;
   /** The innermost frame outside the libraries, while a Python traceback is being printed. */
   frame: FailureSign['script'];
+  /** The traceback follows a log record, so the program caught the exception. */
+  isTracebackLogged: boolean;
   hostKeys: ConsoleKeys;
 }

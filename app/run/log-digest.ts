@@ -36,6 +36,7 @@ export function emptyDigest(): LogDigest {
     recent: [],
     isInComplaint: false,
     frame: null,
+    isTracebackLogged: false,
     hostKeys: NO_KEYS,
   };
 }

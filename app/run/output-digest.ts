@@ -18,10 +18,12 @@ export function detach(latin1: string, encoding: 'latin1' | 'utf8' = 'utf8'): st
 /** One line that a command printed, still one character to a byte. */
 export function digestOutput(digest: LogDigest, boot: Boot, text: string): void {
   if (text === '' || text.startsWith('ci-info: ')) return;
+  if (text.startsWith('Traceback ('))
+    digest.isTracebackLogged = /\b(?:ERROR|WARNING|CRITICAL)\b/.test(digest.recent.at(-1)?.text ?? '');
   if (digest.recent.push({ line: digest.newlines, text }) > LIMITS.recent) digest.recent.shift();
   if (text.startsWith(' ')) {
     const [, path, line] = PYTHON_FRAME.exec(text) ?? [];
-    if (path) digest.frame = { path: detach(path), line: Number(line) };
+    if (path && !digest.isTracebackLogged) digest.frame = { path: detach(path), line: Number(line) };
     return;
   }
   const { frame } = digest;
