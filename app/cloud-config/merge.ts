@@ -1,4 +1,4 @@
-import { stringify } from 'yaml';
+import { Document, Scalar, visit } from 'yaml';
 import { toText } from '../userdata/bytes.ts';
 import { typeFromHeader } from '../userdata/formats.ts';
 import { lineInFile } from '../userdata/parts.ts';
@@ -69,8 +69,24 @@ export function mergeCloudConfigs(parts: readonly Part[]): MergedCloudConfig {
   });
 
   const value = toPlain(root) as Record<string, unknown>;
-  const body = stringify(value, { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false });
-  return { value, yaml: root.entries.size === 0 ? '' : `#cloud-config\n${body}`, overwritten, notes };
+  return {
+    value,
+    yaml: root.entries.size === 0 ? '' : `#cloud-config\n${toYaml(value)}`,
+    overwritten,
+    notes,
+  };
+}
+
+function toYaml(value: unknown): string {
+  const yaml = new Document(value, { version: '1.1', aliasDuplicateObjects: false });
+  visit(yaml, {
+    // The library leaves these bare, and PyYAML would reject them.
+    Scalar: (_, node) => {
+      if (typeof node.value === 'string' && /^(=|<<)$|^[^\n\t]*\t[^\n]*$/.test(node.value))
+        node.type = Scalar.QUOTE_DOUBLE;
+    },
+  });
+  return yaml.toString({ lineWidth: 0 });
 }
 
 function mayRenderToConfig(template: Uint8Array): boolean {

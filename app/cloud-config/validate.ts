@@ -113,6 +113,12 @@ function scalarConstraint(
 
 /** When no alternative fits, the faults of the nearest one say the most. */
 function checkAlternatives(spot: Spot, shape: Shape, out: Violation[]): void {
+  // Most values are told apart by their type alone, and the refusals of the other forms are costly to build.
+  const [only, ...rivals] = alternativesOf(shape).filter(
+    ({ type }) => type?.some((one) => hasType(spot.node, one)) ?? true,
+  );
+  if (only?.type && !only.enum && rivals.length === 0 && alternativesOf(only).length === 0)
+    return check(spot, only, out, true);
   const attempts = alternativesOf(shape).map((alternative) => {
     const violations: Violation[] = [];
     check(spot, alternative, violations, true);

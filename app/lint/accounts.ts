@@ -1,6 +1,6 @@
 import { child, entryOf, isOff, isOn, itemsOf, stringOf } from '../cloud-config/yaml-nodes.ts';
 import type { YamlMap, YamlNode } from '../cloud-config/yaml-nodes.ts';
-import { stepsOf, userEntries, userNames } from './boot.ts';
+import { userEntries, userNames } from './boot.ts';
 import type { Boot } from './boot.ts';
 import { insertAbove } from './edits.ts';
 import { RENDERED } from './jinja-render.ts';
@@ -58,7 +58,7 @@ function checkDefaultUser(boot: Boot): void {
     boot.isIncomplete ||
     SETS_UP_MORE.some((key) => child(config, key)) ||
     (users.value.kind === 'list' && !first) ||
-    stepsOf(boot).some(({ call }) => call.name === 'tailscale');
+    boot.steps.some(({ call }) => call.name === 'tailscale');
   const outcome =
     hasOwnLogin || rootLogsIn
       ? 'Only the logins that are set up here remain'

@@ -15,6 +15,8 @@ export interface Boot {
   files: WrittenFile[];
   /** Those that cloud-init runs, directly or through another. */
   scripts: Script[];
+  /** Every command of those scripts. */
+  steps: Step[];
   target: Target | null;
   provider: CarrierId | null;
   /** An include, a template or a part handler may add what seems to be missing. */
@@ -27,7 +29,7 @@ export interface Step {
   call: Call;
 }
 
-export function stepsOf({ scripts }: Boot): Step[] {
+export function stepsOf(scripts: Script[]): Step[] {
   return scripts.flatMap((script) => script.calls.map((call) => ({ script, call })));
 }
 

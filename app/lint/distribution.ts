@@ -1,5 +1,5 @@
 import { child } from '../cloud-config/yaml-nodes.ts';
-import { namesIn, stepsOf, userEntries } from './boot.ts';
+import { namesIn, userEntries } from './boot.ts';
 import type { Boot } from './boot.ts';
 
 const FOREIGN_TOOLS = {
@@ -11,7 +11,7 @@ const FOREIGN_TOOLS = {
 export function checkDistribution(boot: Boot): void {
   const { target, config, reportAt } = boot;
   if (!target) return;
-  for (const { script, call } of stepsOf(boot)) {
+  for (const { script, call } of boot.steps) {
     // In a branch, the script has probably looked at the distribution first.
     if (!FOREIGN_TOOLS[target.packageManager].test(call.name) || call.isConditional || call.isTested)
       continue;

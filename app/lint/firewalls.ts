@@ -1,4 +1,3 @@
-import { stepsOf } from './boot.ts';
 import type { Boot, Step } from './boot.ts';
 
 const CLOSES_PORT_22 =
@@ -6,7 +5,7 @@ const CLOSES_PORT_22 =
 
 /** Firewalls that leave no way in for SSH. */
 export function checkFirewalls(boot: Boot): void {
-  const steps = stepsOf(boot);
+  const { steps } = boot;
   const texts = [...boot.files.map(({ text }) => text ?? ''), ...boot.scripts.map(({ text }) => text)];
   const ports = texts.flatMap((text) =>
     [...text.matchAll(/\b(?:Port |ListenStream=)(\d{1,5})\b/g)].map(([, port]) => Number(port)),

@@ -4,6 +4,7 @@ import { requireParts, requireSize } from '../userdata/limits.ts';
 import type { SourceFile } from '../userdata/source.ts';
 import { checkAccounts } from './accounts.ts';
 import { checkArchive } from './archives.ts';
+import { stepsOf } from './boot.ts';
 import type { Boot } from './boot.ts';
 import { checkPartBytes } from './bytes.ts';
 import { checkCommandItems } from './commands.ts';
@@ -86,16 +87,19 @@ export async function lint(files: SourceFile[], options: LintOptions = {}): Prom
   const scopes = withinBudget(parts).flatMap((scope) => checkPart(scope, hasPartHandler) ?? []);
   const configs = scopes.flatMap((scope) => checkConfig(scope) ?? []);
   const decoded = { bytes: 0 };
-  const written = configs.flatMap((config) => readWrittenFiles(config, decoded));
+  const written = configs.flatMap((one) => readWrittenFiles(one, decoded));
   for (const { text, isEncoded, report } of written) {
     if (isEncoded && text !== null) checkText(text, report);
   }
   const byIndex = new Map(scopes.map((scope) => [scope.index, scope]));
+  const config = checkMerging(scopes, configs);
+  const scripts = checkShell(scopes, configs, written).filter(({ stage }) => stage !== 'never');
   checkBoot({
     scopes,
-    config: checkMerging(scopes, configs),
+    config,
     files: written,
-    scripts: checkShell(scopes, configs, written).filter(({ stage }) => stage !== 'never'),
+    scripts,
+    steps: stepsOf(scripts),
     target,
     provider: options.provider ?? null,
     isIncomplete: hasPartHandler || scopes.some(({ type, isGuess }) => isGuess || type.includes('include')),

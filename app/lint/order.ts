@@ -1,5 +1,5 @@
 import { child, entryOf, itemsOf, stringOf } from '../cloud-config/yaml-nodes.ts';
-import { isEarly, namesIn, stepsOf, userEntries, userNames } from './boot.ts';
+import { isEarly, namesIn, userEntries, userNames } from './boot.ts';
 import type { Boot, Step } from './boot.ts';
 import type { Edit } from './edits.ts';
 import { operandsOf } from './shell/calls.ts';
@@ -32,7 +32,7 @@ const PACKAGES_OF: Record<string, RegExp> = {
 };
 
 export function checkOrder(boot: Boot): void {
-  const steps = stepsOf(boot);
+  const { steps } = boot;
   const packages = itemsOf(child(boot.config, 'packages')).flatMap(
     (item) => stringOf(item) ?? stringOf(itemsOf(item)[0]) ?? [],
   );

@@ -1,5 +1,5 @@
 import { child, entryOf, isOff } from '../cloud-config/yaml-nodes.ts';
-import { stepsOf, userNames } from './boot.ts';
+import { userNames } from './boot.ts';
 import type { Boot, Step } from './boot.ts';
 import { replaceText } from './edits.ts';
 import type { Report } from './report.ts';
@@ -12,7 +12,7 @@ const SSHD_CONFIG = /^\/etc\/ssh\/sshd_config(\.d\/.*\.conf)?$/;
 
 /** Commands and sshd settings that shut SSH out. */
 export function checkSshAccess(boot: Boot): void {
-  const steps = stepsOf(boot);
+  const { steps } = boot;
   const created = steps.flatMap(({ call }) =>
     /^(useradd|adduser|usermod)$/.test(call.name) ? call.args : [],
   );

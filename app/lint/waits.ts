@@ -1,4 +1,4 @@
-import { isEarly, stepsOf } from './boot.ts';
+import { isEarly } from './boot.ts';
 import type { Boot, Step } from './boot.ts';
 import { hasOption, operandsOf } from './shell/calls.ts';
 import type { Call } from './shell/calls.ts';
@@ -16,7 +16,7 @@ export function checkWaits(boot: Boot): void {
     const unit = /\/systemd\/system\/([^/]+?)(\.service)?(\.d\/[^/]+)?$/.exec(path)?.[1];
     if (unit !== undefined && AFTER_CLOUD_INIT.test(text ?? '')) lateUnits.add(unit);
   }
-  for (const step of stepsOf(boot)) {
+  for (const step of boot.steps) {
     const { call, script } = step;
     if (call.isBackground || call.wrappers.includes('setsid')) continue;
     const severity = call.inFunction || call.wrappers.includes('timeout') ? 'warning' : 'error';

@@ -9,6 +9,7 @@ import { RENDERED } from './jinja-render.ts';
 import type { Report } from './report.ts';
 import { placeName } from './scope.ts';
 import type { Config, Scope } from './scope.ts';
+import { readSilences } from './silence.ts';
 import { excerpt } from './text.ts';
 
 export interface WrittenFile {
@@ -50,7 +51,7 @@ export function readWrittenFiles({ scope, root }: Config, unpacked: { bytes: num
       mode: readMode(scope, child(entry, 'permissions')),
       isDeferred: isOn(child(entry, 'defer')),
       appends: isOn(child(entry, 'append')),
-      report: contentReport(scope, content, isEncoded),
+      report: contentReport(scope, content, isEncoded ? (text ?? '') : null),
     };
     checkPath(file);
     if (
@@ -80,9 +81,11 @@ export function readWrittenFiles({ scope, root }: Config, unpacked: { bytes: num
   return files;
 }
 
-function contentReport(scope: Scope, content: YamlScalar | undefined, isEncoded: boolean): Report {
+function contentReport(scope: Scope, content: YamlScalar | undefined, decoded: string | null): Report {
+  const isEncoded = decoded !== null;
+  const isSilenced = readSilences(decoded ?? '');
   return (rule, line, message, details) => {
-    if (!content) return;
+    if (!content || isSilenced(rule, line)) return;
     if (!isEncoded && content.style === 'literal') {
       scope.report(rule, lineInScalar(content, line ?? 1), message, details);
     } else {

@@ -25,11 +25,11 @@ export function checkBashisms(script: Script): void {
   // A script that looks at which shell it has is taken to handle both.
   if (script.text.includes('BASH_VERSION')) return;
   const isDash = script.shell === 'dash' || target !== null;
-  const defined = new Set(
-    script.visits.flatMap(({ node }) =>
-      node.type === 'Function' ? node.name.value : node.type === 'Assignment' ? node.name : [],
-    ),
-  );
+  const defined = new Set<string>();
+  for (const { node } of script.visits) {
+    if (node.type === 'Function') defined.add(node.name.value);
+    else if (node.type === 'Assignment') defined.add(node.name);
+  }
 
   const report = (at: SyntaxNode, { what, effect, edit, isMild }: Bashism): void => {
     const runner =

@@ -73,7 +73,7 @@ export function flatten(root: SyntaxNode, start: Surroundings): Visit[] {
       const change = changeFor(node, inner, children.length, around);
       children.push({ node: inner, around: change ? { ...around, ...change } : around });
     });
-    for (const next of children.toReversed()) stack.push(next);
+    for (let next = children.pop(); next; next = children.pop()) stack.push(next);
   }
   return visits;
 }
@@ -154,9 +154,18 @@ export function toCall(node: Command, around: Surroundings): Call | null {
     next += wrapper?.words ?? 0;
     if (!wrapper || next >= words.length) {
       const hasInput = around.hasInput || node.redirects.some(isInput);
+      // Spelt out, because a spread followed by new keys is several times slower, and this runs on every keystroke.
       return {
-        ...around,
+        isConditional: around.isConditional,
+        followsSuccess: around.followsSuccess,
         hasInput,
+        isBackground: around.isBackground,
+        inFunction: around.inFunction,
+        inSubshell: around.inSubshell,
+        isTested: around.isTested,
+        inLoopTest: around.inLoopTest,
+        inQuotes: around.inQuotes,
+        inHeredoc: around.inHeredoc,
         node,
         program: words[at] ?? '',
         name,
@@ -175,11 +184,11 @@ function baseName(path: string): string {
 
 /** Finds a short option in a cluster such as `-qy` too. */
 export function hasOption({ args }: Call, letters: string, ...names: string[]): boolean {
-  return args.some((arg) =>
-    /^-[a-zA-Z]+$/.test(arg) && letters.split('').some((letter) => arg.includes(letter))
-      ? true
-      : names.includes(arg.split('=', 1)[0] ?? ''),
-  );
+  return args.some((arg) => {
+    if (!arg.startsWith('-')) return false;
+    if (/^-[a-zA-Z]+$/.test(arg) && letters.split('').some((letter) => arg.includes(letter))) return true;
+    return names.includes(arg.split('=', 1)[0] ?? '');
+  });
 }
 
 export function operandsOf({ args }: Call): string[] {

@@ -19,9 +19,8 @@ const NEEDS_TERMINAL =
 /** `assumesYes`: something in the user-data configures the package manager not to ask. */
 export function checkPrompts(script: Script, assumesYes: boolean): void {
   const redirectsInput = script.calls.some(({ name, hasInput }) => name === 'exec' && hasInput);
-  const functions = new Set(
-    script.visits.flatMap(({ node }) => (node.type === 'Function' ? node.name.value : [])),
-  );
+  const functions = new Set<string>();
+  for (const { node } of script.visits) if (node.type === 'Function') functions.add(node.name.value);
   const isPreseeded = /noninteractive/i.test(script.text);
   for (const call of script.calls) {
     if (functions.has(call.program) || hasOption(call, '', '--help', '--version')) continue;

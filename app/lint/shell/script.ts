@@ -51,12 +51,20 @@ export function parseScript(source: ScriptSource, around: Surroundings = TOP_LEV
     return [];
   }
   const visits = flatten(parse(source.text), around);
-  const calls = visits.flatMap(
-    (visit) => (visit.node.type === 'Command' && toCall(visit.node, visit.around)) || [],
-  );
+  const calls: Call[] = [];
+  for (const visit of visits) {
+    const call = visit.node.type === 'Command' && toCall(visit.node, visit.around);
+    if (call) calls.push(call);
+  }
   const lineAt = lineFinder(source.text);
   const script: Script = {
-    ...source,
+    scope: source.scope,
+    text: source.text,
+    stage: source.stage,
+    shell: source.shell,
+    kind: source.kind,
+    reportLine: source.reportLine,
+    startedBy: source.startedBy,
     visits,
     calls,
     lineAt,

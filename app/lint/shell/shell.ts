@@ -42,8 +42,11 @@ export function checkShell(scopes: Scope[], configs: Config[], files: WrittenFil
   const assumesYes = texts.some((text) => /assume-?yes\W{1,4}(true|1|yes)/i.test(text));
   const sound = scripts.filter(checkSyntax);
   const names = new Map(sound.map((script) => [script, namesSetBy(script)]));
-  const union = (keep: (script: Script) => boolean): Set<string> =>
-    new Set([...names].flatMap(([script, set]) => (keep(script) ? [...set] : [])));
+  const union = (keep: (script: Script) => boolean): Set<string> => {
+    const all = new Set<string>();
+    for (const [script, set] of names) if (keep(script)) for (const name of set) all.add(name);
+    return all;
+  };
   // Merged parts share one runcmd script.
   const shared = {
     runcmd: union(({ stage }) => stage === 'runcmd'),

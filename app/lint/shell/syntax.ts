@@ -13,6 +13,7 @@ export function checkSyntax(script: Script): boolean {
     ?.node.end;
   const isRead = ({ pos }: { pos: number }): boolean => pos <= (end ?? Infinity);
   const errors = script.visits
+    .filter(({ node }) => node.type === 'Script')
     .flatMap(({ node }) => (node.type === 'Script' && node.errors) || [])
     .filter(isRead);
   const heredoc = script.visits.find(
