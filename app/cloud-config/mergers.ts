@@ -1,5 +1,5 @@
 import { child, itemsOf, stringOf, toPlain } from './yaml-nodes.ts';
-import type { Placed, YamlList, YamlMap, YamlNode } from './yaml-nodes.ts';
+import type { Placed, YamlList, YamlMap, YamlNode, YamlScalar } from './yaml-nodes.ts';
 
 /** The options of the first merger that is named for each kind of value. */
 export type MergeRule = Partial<Record<'dict' | 'list' | 'str', string[]>>;
@@ -90,6 +90,9 @@ export function mergeMaps(base: YamlMap, next: YamlMap, rule: MergeRule): { root
     if (old.kind === 'list' && rule.list) {
       if (value.kind === 'list') return mergeList(key, old, value, rule.list);
       if (listMethod(rule.list) === 'replace') return choose(key, value, old, places);
+      if (listMethod(rule.list) !== 'no_replace') return mergeList(key, old, iterated(value), rule.list);
+      if (value.kind === 'map' && value.entries.size > 0 && old.items.length > 0)
+        throw new MergeError(`${key} is a list in an earlier part and a mapping here`);
     }
     if (old.kind === 'scalar' && old.type === 'string' && rule.str) {
       if (!rule.str.includes('append')) return choose(key, value, old, places);
@@ -145,6 +148,15 @@ export function mergeMaps(base: YamlMap, next: YamlMap, rule: MergeRule): { root
 
 /** A value is pointed at by the line of its key. */
 type Places = Map<YamlNode, Placed>;
+
+/** What Python adds to a list when it is given something else: a mapping's keys, or a string's characters. */
+function iterated(node: YamlMap | YamlScalar): YamlList {
+  const items =
+    node.kind === 'map'
+      ? [...node.entries.values()].map(({ key }) => key)
+      : Array.from(node.text, (text) => ({ ...node, text, value: text }));
+  return { kind: 'list', part: node.part, line: node.line, items };
+}
 
 function listMethod(options: string[]): string {
   return (

@@ -28,7 +28,10 @@ export function typeOfPlain(text: string): Typed | null {
 /** Null for a tag that the safe loader does not know, or a value that does not suit it. */
 export function typeOfTagged(tag: string, text: string): Typed | null {
   if (tag === '!!str') return { type: 'string', value: text };
-  if (tag === '!!binary') return { type: 'binary', value: Buffer.from(text, 'base64') };
+  if (tag === '!!binary') {
+    const value = decodeAsPython(text);
+    return value && { type: 'binary', value };
+  }
   if (tag === '!!null') return { type: 'null', value: null };
   const typed = typeOfPlain(text);
   if (tag === '!!float' && typeof typed?.value === 'number') return { type: 'number', value: typed.value };
@@ -48,4 +51,16 @@ function toNumber(text: string, isOctal: boolean): number {
     ? Number.parseInt(digits, 8)
     : digits.split(':').reduce((sum, place) => sum * 60 + Number(place), 0);
   return text.startsWith('-') && size !== 0 ? -size : size;
+}
+
+/** Python's base64 skips ASCII that is not in the alphabet, and insists on padding. Null where it fails. */
+export function decodeAsPython(text: string): Uint8Array | null {
+  if (/[^\0-\x7f]/.test(text)) return null; // oxlint-disable-line no-control-regex
+  let digits = '';
+  for (const [, run = '', padding = ''] of text.replace(/[^A-Za-z0-9+/=]/g, '').matchAll(/([^=]+)(=*)/g)) {
+    digits += run;
+    const open = digits.length % 4;
+    if (open >= 2 && open + padding.length >= 4) return Buffer.from(digits, 'base64');
+  }
+  return digits.length % 4 === 0 ? Buffer.from(digits, 'base64') : null;
 }

@@ -88,6 +88,12 @@ export function checkPartBytes({ part, text, type, report }: Scope): boolean {
     );
     return typeFromHeader(content) !== null;
   }
+  if (/^#![^\r\n]*\r[^\r\n]/.test(text)) {
+    const message =
+      'The lines end in a bare carriage return, so all of the script is one `#!` line and none of it runs. Save it with LF line ends.';
+    report('script-crlf', 1, message);
+    return false;
+  }
   if (/^"?#(?:cloud-config|![\w/ -]{1,60})(?:\\r)?\\n[^\n]*$/.test(text.trim())) {
     const message =
       'Everything is on one line, with `\\n` where the line ends should be, so none of it runs. It was escaped as a JSON or shell string once too often.';

@@ -22,6 +22,9 @@ export function checkCommandItems({ scope, root }: Config): void {
       else if (item.kind === 'map' || (item.type !== 'string' && item.type !== 'null')) {
         reportNotText(scope, key, item);
       } else if (item.type === 'string') checkStringForm(scope, item, sourceLine);
+      // The schema allows an empty item in `runcmd` only.
+      else if (key === 'bootcmd')
+        scope.report('wrong-type', item.line, 'This item is empty. cloud-init skips it and warns.');
     }
   }
 }

@@ -61,7 +61,7 @@ export const RULE_FAMILIES = {
     'content-encoding': ['error', 'Content that does not match its `encoding`.'],
     'path-invalid': ['warning', 'A path that is relative, starts with `~` or names a folder.'],
     'file-overwritten': ['warning', 'Two entries write the same path.'],
-    'script-crlf': ['error', 'A script whose CRLF line ends cloud-init does not convert.'],
+    'script-crlf': ['error', 'A script whose CR or CRLF line ends cloud-init does not convert.'],
     'script-not-executable': ['error', 'A written script is run without permission to execute.'],
   },
   Shell: {

@@ -1,5 +1,6 @@
 import { child, isOn, itemsOf, lineInScalar, stringOf } from '../cloud-config/yaml-nodes.ts';
 import type { YamlMap, YamlNode, YamlScalar } from '../cloud-config/yaml-nodes.ts';
+import { decodeAsPython } from '../cloud-config/yaml-types.ts';
 import { FirstbootError } from '../errors.ts';
 import { toText } from '../userdata/bytes.ts';
 import { gunzip, isGzip } from '../userdata/encodings.ts';
@@ -118,15 +119,13 @@ function decode(scope: Scope, content: YamlScalar, encoding: string): string | n
       });
       return null;
     }
-    // Python skips what is not in the alphabet, and insists on padding.
-    const digits = text.replace(/[^A-Za-z0-9+/]/g, '');
-    const missing = (4 - (digits.length % 4)) % 4;
-    if (missing === 3 || text.split('=').length - 1 < missing) {
+    const decoded = decodeAsPython(text);
+    if (!decoded) {
       return fail(
         'The content is not complete base64: it is cut short, lacks its `=` padding or is plain text',
       );
     }
-    data = Buffer.from(digits, 'base64');
+    data = decoded;
   }
   if (/^(gz|gzip)(\+(b64|base64))?$/.test(encoding)) {
     if (typeof data === 'string')

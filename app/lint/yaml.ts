@@ -27,7 +27,7 @@ const PROBLEMS: Record<YamlProblem, string> = {
   'block-header': 'Text follows `|` or `>`: start it on the next line, or quote the value',
   anchor:
     'A value that starts with `*` or `&` is an alias or anchor, and this one is malformed, undefined or defined twice',
-  tag: 'A value that starts with `!` is a tag, and cloud-init knows no such tag: put it in quotes',
+  tag: 'A value that starts with `!` is a tag, and cloud-init knows no such tag or the value does not suit it',
   'complex-key':
     'A value that starts with `{` or `[` is read as a mapping or list, and here becomes a key: put it in quotes',
   'bad-value': 'YAML gives this value a special meaning that it cannot have here: put it in quotes',

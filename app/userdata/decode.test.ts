@@ -14,6 +14,7 @@ const encodedPart = (type: string, input: string | Uint8Array) =>
 test.each([
   ['plain text', TEXT, [], []],
   ['wrapped base64', base64(TEXT).replace(/.{20}/g, '$&\r\n'), ['base64'], []],
+  ['base64 with bare carriage returns', base64(TEXT).replace(/.{20}/g, '$&\r'), ['base64'], []],
   ['indented base64', base64(TEXT).replace(/.{20}/g, '  $&\n  '), ['base64'], []],
   ['base64 in quotes', `"${base64(TEXT)}"\n`, ['base64'], []],
   ['base64 twice', base64(base64(TEXT)), ['base64', 'base64'], ['double-base64']],

@@ -55,7 +55,7 @@ function base64Layer(bytes: Uint8Array): Layer | null {
   const quoted = toText(bytes).trim();
   if (!/^"?[A-Za-z0-9+/]/.test(quoted)) return null;
   const text = (quoted.startsWith('"') && quoted.endsWith('"') ? quoted.slice(1, -1) : quoted)
-    .split('\n')
+    .split(/[\r\n]/)
     .map((line) => line.trim())
     .join('');
   if (text.length < SHORTEST_BASE64 || !/^[A-Za-z0-9+/]+={0,2}$/.test(text)) return null;

@@ -52,6 +52,7 @@ const SCHEMA = [
   flagged('unknown-key', 'warning', config('⟦network: {version: 2}│hostname: web⟧')),
   flagged('wrong-type', 'error', config('runcmd: ⟦id│[id]⟧')),
   flagged('wrong-type', 'error', config('»write_files:\n  ⟦│- ⟧path: /a')),
+  flagged('wrong-type', 'warning', config('⟦bootcmd│runcmd⟧:\n  »- # id')),
   fixed('wrong-type', 'warning', config('package_update: ⟦"true"│true⟧')),
   fixed('invalid-value', 'error', config('power_state:\n  mode: ⟦rebot│reboot⟧')),
   flagged('invalid-value', 'warning', config('ssh_genkeytypes: [⟦│rsa⟧]')),
@@ -85,6 +86,7 @@ const FILES = [
     'error',
     file(`path: /a\nencoding: b64\ncontent: ⟦${btoa('#!/bin/sh\r\nid\r\n')}│${btoa('#!/bin/sh\nid\n')}⟧`),
   ),
+  flagged('script-crlf', 'error', '#!/bin/sh⟦\r│\n⟧id'),
   flagged('script-crlf', 'warning', '#!/bin/sh⟦│\r⟧\n»id\r\n'),
   flagged(
     'script-not-executable',

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { formatBytes } from '../../../app/contract/wording.ts';
 import { refused } from '../../../app/errors.ts';
-import { asBuffer } from '../../../app/userdata/bytes.ts';
+import { asBuffer, isBlank } from '../../../app/userdata/bytes.ts';
 import { decode } from '../../../app/userdata/decode.ts';
 import type { Decoded } from '../../../app/userdata/decode.ts';
 import { guestName } from '../../../app/userdata/parts.ts';
@@ -33,6 +33,7 @@ function printDecoded({ layers, problems, parts }: Decoded): void {
     `Layers: ${layers.map(({ kind, bytes }) => `${kind} (holds ${formatBytes(bytes)})`).join(' → ') || 'none'}`,
   );
   for (const { code, message } of problems) say(`${paint('yellow', `${code}:`)} `, message);
+  if (parts.every(({ content }) => isBlank(content))) say('The content is empty.');
   parts.forEach((part, index) => {
     if (parts.length > 1) print(index > 0 ? '\n' : '', `==> ${guestName(part, index)} (${part.type}) <==`);
     printBytes(part.content);
