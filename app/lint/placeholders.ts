@@ -45,7 +45,7 @@ const TEMPLATE_SYNTAX =
   /\$\{[A-Za-z_][\w.-]{0,80}\}|\{\{ *[A-Za-z_][\w.]{0,80} *(?:\|[^}\n]{1,80})?\}\}|<%=[^%\n]{1,80}%>/;
 // Values that cloud-init, or the program that reads them, fills in itself, or that other rules cover.
 const HAS_OWN_SYNTAX =
-  /^(runcmd|bootcmd|final_message|disable_root_opts|apt\.(sources|conf)|yum_repos|zypper|phone_home\.url|ntp\.config|rsyslog|power_state\.condition|snap|ansible|puppet|salt_minion|chef|lxd|wireguard|autoinstall|output|fs_setup\.cmd|write_files\.content)/;
+  /^(runcmd|bootcmd|final_message|disable_root_opts|apt\.(sources|conf|disable_suites)|yum_repos|zypper|phone_home\.url|ntp\.config|rsyslog|power_state\.condition|snap|ansible|puppet|salt_minion|chef|lxd|wireguard|autoinstall|output|fs_setup\.cmd|write_files\.content)/;
 const GO_TEMPLATE_WORDS = /^\{\{ *(end|else|json|range|println)\b/;
 // These are handed template syntax on purpose.
 const HANDLES_TEMPLATES =
@@ -161,7 +161,7 @@ export function checkScriptPlaceholders(script: Script): void {
     const found = HANDLES_TEMPLATES.test(name)
       ? undefined
       : (
-          /\{\{ *(?:\.Values\.)?[A-Za-z_][\w.]{0,80} *(?:\|[^}\n]{1,80})?\}\}|<%=[^%\n]{1,80}%>/.exec(
+          /\{\{ *(?:\.Values\.)?[A-Za-z_][\w.]{0,80} *(?:\|[^}\n]{1,80})?\}\}|\{% (?:if|for) [^%\n]{1,80}%\}|<%=[^%\n]{1,80}%>/.exec(
             command,
           ) ??
           FILL_ME_IN.exec(command) ??

@@ -15,6 +15,8 @@ export function checkReboots(boot: Boot): void {
     : boot.scripts.findLast(({ kind }) => kind === 'part');
   for (const script of boot.scripts) {
     const lastWork = lastWorkOf(script);
+    const lastMessage =
+      script.calls.findLast(({ name }) => name === 'echo' || name === 'logger')?.node.pos ?? -1;
     const { startedBy } = script;
     const callerGoesOn = startedBy !== undefined && lastWorkOf(startedBy.script) >= startedBy.call.node.end;
     const firstExit = script.calls.find(({ name }) => name === 'exit')?.node.pos ?? Infinity;
@@ -42,7 +44,10 @@ export function checkReboots(boot: Boot): void {
       } else {
         const message = `The guest ${action}s while cloud-init is still running, which can cut off later scripts and modules. ${USE_POWER_STATE}`;
         script.report('reboot-cuts-short', call.node, message, {
-          severity: hasSuccessor || child(boot.config, 'phone_home') ? 'warning' : 'info',
+          severity:
+            hasSuccessor || lastMessage >= call.node.end || child(boot.config, 'phone_home')
+              ? 'warning'
+              : 'info',
         });
       }
     }

@@ -45,6 +45,12 @@ function whatItAwaits(call: Call, lateUnits: Set<string>): string | null {
   }
   if (inLoopTest && args.some((arg) => END_MARKER.test(arg)))
     return 'This loop waits for a file that cloud-init writes when it has finished';
+  if (
+    inLoopTest &&
+    /^(pgrep|pidof|systemctl)$/.test(name) &&
+    args.some((arg) => /^cloud-(init|final(\.service)?)$/.test(arg))
+  )
+    return 'This loop waits for cloud-init itself';
   const unit = startedUnits(call).find((started) => lateUnits.has(started));
   return unit === undefined
     ? null
@@ -88,9 +94,7 @@ function checkForeground({ script, call }: Step): void {
 function isForegroundServer(call: Call): boolean {
   const hidesOptions = call.args.some((arg) => /^\$\{?\w+\}?$/.test(arg));
   return (
-    /^(-p|--publish)$/m.test(call.args.slice(1, 6).join('\n')) &&
-    !hasOption(call, 'd', '--detach') &&
-    !hidesOptions
+    / (-p|--publish) [\d.:]+/.test(call.args.join(' ')) && !hasOption(call, 'd', '--detach') && !hidesOptions
   );
 }
 

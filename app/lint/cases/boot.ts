@@ -51,6 +51,8 @@ const WAITS = [
   flagged('never-ends', 'warning', runcmd('tail -f /var/log/syslog⟦│ &⟧')),
   flagged('never-ends', 'warning', runcmd('docker compose up⟦│ -d⟧')),
   flagged('never-ends', 'warning', runcmd('docker run ⟦│-d ⟧-p 80:80 nginx')),
+  flagged('never-ends', 'warning', runcmd('docker run ⟦-p 80:80 nginx│alpine mkdir -p /a⟧')),
+  flagged('deadlock', 'error', bash('while pgrep ⟦cloud-init│apt⟧; do sleep 1; done')),
   flagged('never-ends', 'warning', bash('while true; do id⟦│ && break⟧; done')),
 ];
 
@@ -64,6 +66,7 @@ const REBOOTS = [
   ),
   flagged('reboot-cuts-short', 'warning', bash('test -f /a && ⟦reboot│id⟧\ntouch /b')),
   flagged('reboot-cuts-short', 'info', config('⟦runcmd: [id, reboot]│power_state: {mode: reboot}⟧')),
+  flagged('reboot-cuts-short', 'warning', runcmd('⟦reboot│id⟧', 'sleep 60', 'echo back')),
   flagged('reboot-loop', 'error', config('bootcmd:\n  - ⟦│cloud-init-per once restart ⟧reboot')),
   flagged('exit-cuts-short', 'error', runcmd('⟦│id || ⟧exit 1', 'touch /a')),
 ];

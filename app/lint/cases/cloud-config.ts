@@ -87,6 +87,7 @@ const FILES = [
     file(`path: /a\nencoding: b64\ncontent: ⟦${btoa('#!/bin/sh\r\nid\r\n')}│${btoa('#!/bin/sh\nid\n')}⟧`),
   ),
   flagged('script-crlf', 'error', '#!/bin/sh⟦\r│\n⟧id'),
+  flagged('script-crlf', 'warning', file('path: /a\ncontent: "#!/bin/sh\\nid⟦\\r│⟧\\n"')),
   flagged('script-crlf', 'warning', '#!/bin/sh⟦│\r⟧\n»id\r\n'),
   flagged(
     'script-not-executable',

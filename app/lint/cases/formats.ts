@@ -129,6 +129,8 @@ const TEMPLATES = [
   flagged('unrendered-placeholder', 'warning', config('hostname: ⟦$name│web⟧')),
   flagged('unrendered-placeholder', 'warning', config('hostname: ⟦<your-host>│web⟧')),
   flagged('unrendered-placeholder', 'error', runcmd('⟦│stage=live; ⟧echo ${stage}')),
+  flagged('unrendered-placeholder', 'error', runcmd('echo ⟦${ name }│web⟧')),
+  flagged('unrendered-placeholder', 'warning', runcmd('echo ⟦{% if a %}│⟧web')),
   flagged('unrendered-placeholder', 'error', bash('echo ⟦${var.region}│eu⟧')),
   flagged('unrendered-placeholder', 'error', bash('echo ⟦$│⟧${PATH}')),
   flagged('unrendered-placeholder', 'warning', runcmd('echo "⟦{{ name }}│web⟧" > /etc/name')),

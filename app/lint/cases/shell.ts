@@ -18,6 +18,7 @@ const SYNTAX = [
   fixed('shell-spacing', 'error', bash('export PORT⟦ = │=⟧80')),
   fixed('shell-spacing', 'error', bash('touch /a \\⟦ │⟧\n  /b')),
   fixed('smart-quotes', 'error', runcmd('echo ⟦“a b”│"a b"⟧ > /a')),
+  fixed('smart-quotes', 'error', bash("touch ⟦’a’│'a'⟧")),
   flagged('smart-quotes', 'error', bash('mkdir ⟦–│-⟧p /a')),
   fixed('smart-quotes', 'error', bash('touch⟦\u00a0│ ⟧/a')),
 ];
@@ -80,7 +81,11 @@ const PROMPTS = [
   flagged('interactive-prompt', 'error', bash('htpasswd -c⟦│i⟧ /a ada')),
   flagged('interactive-prompt', 'error', bash('aws configure⟦│ set region eu-west-1⟧')),
   flagged('interactive-prompt', 'error', bash('⟦│cat /t | ⟧docker login -u ada')),
-  flagged('interactive-prompt', 'error', bash('mysql -u root ⟦-p │⟧-e "SELECT 1"')),
+  flagged('interactive-prompt', 'warning', bash('mysql -u root ⟦-p │⟧-e "SELECT 1"')),
+  flagged('interactive-prompt', 'error', bash('⟦│cat /p | ⟧smbpasswd -s -a ada')),
+  flagged('interactive-prompt', 'error', bash('terraform apply⟦│ -auto-approve⟧')),
+  flagged('interactive-prompt', 'error', bash('fdisk ⟦│-l ⟧/dev/sdb')),
+  flagged('interactive-prompt', 'error', bash('pip3 uninstall ⟦│-y ⟧six')),
   flagged('interactive-prompt', 'warning', bash('adduser ⟦│--system ⟧ada')),
   flagged('interactive-prompt', 'warning', bash('certbot --nginx⟦│ -n --agree-tos⟧')),
 ];

@@ -132,7 +132,10 @@ function otherPrompt(call: Call, script: Script, isPreseeded: boolean): Prompt |
   }
   const question = QUESTIONS.get(name);
   if (question?.isAsked(call))
-    return [`\`${name}\` asks ${question.about}. ${NOBODY}, so it fails. ${question.advice}.`];
+    return [
+      `\`${name}\` asks ${question.about}. ${NOBODY}, so it ${question.isMild ? 'may fail' : 'fails'}. ${question.advice}.`,
+      question.isMild ? maybe : {},
+    ];
   if (name === 'dpkg-reconfigure' && !isPreseeded) {
     return [`\`dpkg-reconfigure\` asks questions. ${NOBODY}. Add \`-f noninteractive\`.`, maybe];
   }

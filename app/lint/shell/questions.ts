@@ -5,15 +5,24 @@ interface Question {
   isAsked: (call: Call) => boolean;
   about: string;
   advice: string;
+  /** An empty answer may do. */
+  isMild?: boolean;
 }
 
 const DATABASE_PASSWORD: Question = {
   isAsked: ({ args }) => args.includes('-p') || args.includes('--password'),
   about: 'for the password',
   advice: 'Write it straight after `-p`, or leave `-p` out',
+  isMild: true,
 };
 
-/** Programs that certainly fail for want of an answer, by name. */
+const PIP_UNINSTALL: Question = {
+  isAsked: (call) => call.args[0] === 'uninstall' && !hasOption(call, 'y', '--yes'),
+  about: 'for confirmation',
+  advice: 'Add `-y`',
+};
+
+/** Programs that fail for want of an answer, by name. */
 export const QUESTIONS = new Map<string, Question>(
   Object.entries({
     'ssh-keygen': {
@@ -50,6 +59,23 @@ export const QUESTIONS = new Map<string, Question>(
       about: 'for the password',
       advice: 'Add `--password-stdin` and pipe it in',
     },
+    smbpasswd: {
+      isAsked: (call) => hasOption(call, 'a') && !hasOption(call, 'n'),
+      about: 'for the password',
+      advice: 'Add `-s` and pipe it in',
+    },
+    terraform: {
+      isAsked: ({ args }) => /^(apply|destroy)$/.test(args.join(' ')),
+      about: 'for confirmation',
+      advice: 'Add `-auto-approve`',
+    },
+    fdisk: {
+      isAsked: ({ args }) => /^\/dev\/\S+$/.test(args.join(' ')),
+      about: 'for its commands',
+      advice: 'Use `disk_setup`, or `sfdisk` with a script',
+    },
+    pip: PIP_UNINSTALL,
+    pip3: PIP_UNINSTALL,
     mysql: DATABASE_PASSWORD,
     mariadb: DATABASE_PASSWORD,
   } satisfies Record<string, Question>),

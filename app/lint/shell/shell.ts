@@ -1,7 +1,7 @@
 import { checkInterpreter, checkShebang } from '../headers.ts';
 import { isScriptType } from '../scope.ts';
 import type { Config, Scope } from '../scope.ts';
-import { excerpt } from '../text.ts';
+import { excerpt, lineFinder } from '../text.ts';
 import type { WrittenFile } from '../written-files.ts';
 import { checkBashisms } from './bashisms.ts';
 import { operandsOf } from './calls.ts';
@@ -135,6 +135,10 @@ function writtenScript(file: WrittenFile, start: Start | undefined): Script[] {
     // An interpreter that is named on the command line may not mind them.
     report('script-crlf', null, message, { severity: shell || start ? 'error' : 'warning' });
     return [];
+  }
+  if (shell && text.includes('\r\n')) {
+    const message = 'This line ends in CRLF, and the carriage return becomes part of its last word.';
+    report('script-crlf', lineFinder(text)(text.indexOf('\r\n')), message, { severity: 'warning' });
   }
   const stage = stageOf(file, start);
   const isExecuted = start ? start.shell === null : ((file.mode ?? 0) & 0o111) !== 0;

@@ -72,7 +72,7 @@ function reportHeredoc(script: Script, heredoc: HereDoc): void {
 }
 
 function checkTypography(script: Script, word: Word): void {
-  if (!/[\u00a0\u200b\u2013\u2014\u2018\u201c\u201d]/.test(word.text)) return;
+  if (!/[\u00a0\u200b\u2013\u2014\u2018\u2019\u201c\u201d]/.test(word.text)) return;
   const bare = word.parts
     ? word.parts.map((part) => (part.type === 'Literal' ? part.text : '_')).join('')
     : word.text;
@@ -81,7 +81,7 @@ function checkTypography(script: Script, word: Word): void {
   const line = script.text.slice(lineStart, lineStart + 400).split('\n', 1)[0] ?? '';
   // Printed to the log, the wrong character does no harm.
   const severity = /^\s*echo [^>|]*$/.test(line) ? 'warning' : 'error';
-  if (/[“”‘]/.test(bare)) {
+  if (/[“”‘]|^’/.test(bare)) {
     const isSimple = !/["']/.test(line) && !/^\s*[“‘]/.test(line);
     script.report(
       'smart-quotes',

@@ -52,6 +52,8 @@ export function checkVariables(script: Script, own: Set<string>, inherited: (nam
   for (const { node, around } of script.visits) {
     if (node.type === 'ParameterExpansion' && node.operation?.type === 'Unknown')
       reportBadSubstitution(script, node);
+    else if (node.type === 'CommandExpansion' && /^\$\{ +[\w.]+ *\}/.test(node.text))
+      reportBadSubstitution(script, node);
     const name = variableOf(node);
     if (
       name === null ||
