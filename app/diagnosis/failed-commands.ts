@@ -1,3 +1,4 @@
+import type { LogSource } from '../contract/run-terms.ts';
 import { currentBoots } from '../run/boots.ts';
 import type { SeenSign } from '../run/digest-types.ts';
 import type { Cause } from '../run/events.ts';
@@ -54,14 +55,7 @@ export function findFailures(
   source: Source,
   hasFailed: (script: Script) => boolean,
 ): Failure[] {
-  const from =
-    state.digests.output.bytes > 0 &&
-    (state.isSettled ||
-      state.isConnected ||
-      state.digests.console.boots.length === 0 ||
-      state.isFromSavedLogs)
-      ? 'output'
-      : 'console';
+  const from = fullestOutput(state);
   const hasEnded = currentBoots(state, 'cloud-init').some((boot) => boot.hasFinished);
   // Under `set -e`, a script that ended well has cleared each command that would have stopped it.
   const canHaveFailed = (command: Command): boolean =>
@@ -79,6 +73,12 @@ export function findFailures(
           isInFirstBoot: index === 0,
         })),
     );
+}
+
+/** The console repeats the output, and goes on where a lost login left off. */
+function fullestOutput({ digests, isSettled, isConnected, isFromSavedLogs }: RunState): LogSource {
+  const isWhole = isSettled || isConnected || isFromSavedLogs;
+  return digests.console.boots.length > 0 && (digests.output.bytes === 0 || !isWhole) ? 'console' : 'output';
 }
 
 export function wouldStopScript({ isUnderErrexit, isHandled, isMasked, inFunction }: Command): boolean {
@@ -172,6 +172,23 @@ export function starts({ program, name, args }: Command, script: Script): boolea
 function isCallHandled(script: Script, { commands }: Source): boolean {
   const calls = commands.filter((command) => starts(command, script));
   return calls.length > 0 && calls.every(({ isHandled }) => isHandled);
+}
+
+/** A script that keeps its errors to itself can fail unseen, and a `ready` should say so. */
+export function observeRedirects({ trace }: RunState, { commands }: Source): Observation[] {
+  const hidesErrors = ({ name, text }: Command): boolean =>
+    name === 'exec' && /2>|&>/.test(text) && /> *(?:[/"$]|>\(.*(?:logger|\|))/.test(text);
+  const redirect = trace.length === 0 ? commands.find(hidesErrors) : undefined;
+  if (!redirect) return [];
+  const message =
+    'The script sends its errors elsewhere, so a command that fails after this line goes unseen.';
+  return [
+    note('output-redirected', message, {
+      ...redirect.place,
+      evidence: redirect.text,
+      fix: 'Launch with --trace, or pass the output through `tee`.',
+    }),
+  ];
 }
 
 /** With a trace, even a command that fails in silence shows. */

@@ -2,13 +2,12 @@ import { isBlank, toText } from '../userdata/bytes.ts';
 import { isRuinedGzip } from '../userdata/encodings.ts';
 import { UNRECOGNISED } from '../userdata/formats.ts';
 import { markLayer } from '../userdata/layers.ts';
-import { NOWHERE, blame, cause, quoted } from './observation.ts';
+import { NOWHERE, cause, note, quoted } from './observation.ts';
 import type { Details, Observation, Place } from './observation.ts';
 import { evidenceOf, exceptionOf } from './reports.ts';
 import type { Report } from './reports.ts';
 import type { Source, SourcePart } from './source.ts';
-
-type Reader = (match: RegExpExecArray, scene: Scene) => Observation[];
+import { templateIgnored, unclosedTag, undefinedVariables } from './templates.ts';
 
 interface Scene {
   report: Report;
@@ -19,6 +18,8 @@ interface Scene {
   /** For a report that only repeats an earlier one. */
   reports: Report[];
 }
+
+type Reader = (match: RegExpExecArray, scene: Scene) => Observation[];
 
 const READERS: readonly (readonly [RegExp, Reader])[] = [
   [/^Unhandled (?:non-multipart|unknown content-type) \((.*?)\) userdata: (.*)/, unhandled],
@@ -37,14 +38,9 @@ export function readPartReport(report: Report, reports: Report[], source: Source
     const details = { evidence: evidenceOf(report), log: report.log };
     if (report.module?.startsWith('consume_vendor_data'))
       return [
-        blame(
-          false,
-          'cloud-init-warning',
-          "cloud-init could not use some of the provider's vendor-data.",
-          details,
-        ),
+        note('cloud-init-warning', "cloud-init could not use some of the provider's vendor-data.", details),
       ];
-    return read(match, { report, reports, source, details, part: named(source, report.part) });
+    return read(match, { report, reports, source, details, part: source.partNamed(report.part) });
   }
   return null;
 }
@@ -81,10 +77,6 @@ function emptyPart(part: SourcePart | undefined, count: number, details: Details
     ...place,
     fix,
   });
-}
-
-function named(source: Source, name: string | null | undefined): SourcePart | undefined {
-  return source.parts.find((part) => part.name === name);
 }
 
 function unhandled(
@@ -225,7 +217,7 @@ function notMerged(
   [, name, isEmpty]: RegExpExecArray,
   { report, reports, source, details }: Scene,
 ): Observation[] {
-  const part = named(source, name);
+  const part = source.partNamed(name);
   if (!isEmpty) {
     const message = `cloud-init dropped a cloud-config that it could not merge: ${exceptionOf(report) ?? name}.`;
     return [
@@ -242,7 +234,7 @@ function notMerged(
 }
 
 function handlerFailed([, name]: RegExpExecArray, { report, source, details }: Scene): Observation[] {
-  const part = named(source, name);
+  const part = source.partNamed(name);
   const reason = exceptionOf(report) ?? 'its handler failed';
   if (/codec can't/.test(reason)) {
     const line = (part?.text.split('\n').findIndex((text) => /[^\0-\x7f]/.test(text)) ?? -1) + 1; // oxlint-disable-line no-control-regex
@@ -259,49 +251,4 @@ function handlerFailed([, name]: RegExpExecArray, { report, source, details }: S
       fix,
     }),
   ];
-}
-
-/** Whole tags are blanked out of a template's text, so one that is left is broken. */
-function unclosedTag({ text }: SourcePart): number | null {
-  return text.split('\n').findIndex((line) => /\{[{%#]/.test(line)) + 1 || null;
-}
-
-function templateIgnored([, name, reason = '']: RegExpExecArray, { source, details }: Scene): Observation[] {
-  const part = named(source, name);
-  const missing = /'(\w+)' is undefined|has no attribute '(\w+)'/.exec(reason);
-  const line =
-    Number(/ on line (\d+)/.exec(reason)?.[1]) ||
-    (part && lineOfVariable(part, missing?.[1] ?? missing?.[2]));
-  const fix = missing
-    ? LIST_VARIABLES
-    : 'Mend the Jinja syntax. Text that only looks like Jinja goes inside {% raw %} and {% endraw %}.';
-  const message = `cloud-init dropped the template, because it does not render: ${reason.replace(/^.*syntax error: /, '')}.`;
-  return [cause('user-data-ignored', message, { ...details, ...part?.placeOf(line ?? null), fix })];
-}
-
-const LIST_VARIABLES = '`cloud-init query --all` in the guest lists the variables that exist.';
-
-function undefinedVariables([, name, list = '']: RegExpExecArray, { source, details }: Scene): Observation[] {
-  const part = named(source, name);
-  return [...list.matchAll(/'(\w+)/g)].map(([, variable]) =>
-    cause(
-      'jinja-undefined',
-      `The template uses \`${variable}\`, which does not exist, so it became CI_MISSING_JINJA_VAR/${variable}.`,
-      {
-        ...details,
-        ...part?.placeOf(lineOfVariable(part, variable)),
-        fix: LIST_VARIABLES,
-      },
-    ),
-  );
-}
-
-function lineOfVariable({ part }: SourcePart, variable: string | undefined): number | null {
-  if (!variable) return null;
-  const use = new RegExp(`\\{[{%][^}]*\\b${variable}\\b`);
-  return (
-    toText(part.content)
-      .split('\n')
-      .findIndex((line) => use.test(line)) + 1 || null
-  );
 }

@@ -1,7 +1,7 @@
 import { currentBoots } from '../run/boots.ts';
 import type { RunState } from '../run/fold.ts';
 import { findInterruptions, observeInterruption } from './cut-short.ts';
-import { findFailures, observeFailures, observeTrace } from './failed-commands.ts';
+import { findFailures, observeFailures, observeRedirects, observeTrace } from './failed-commands.ts';
 import type { Failure } from './failed-commands.ts';
 import { SCRIPT_MODULES, findFailedRuns, scriptFailed } from './failed-scripts.ts';
 import type { FailedRun } from './failed-scripts.ts';
@@ -87,6 +87,7 @@ export function observeLogs(state: RunState, source: Source): Observation[] {
       source,
     ),
     ...observeTrace(state, source),
+    ...observeRedirects(state, source),
   ];
 }
 

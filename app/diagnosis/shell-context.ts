@@ -73,7 +73,9 @@ function changeInList(list: AndOr, index: number, context: Context, text: string
   const fallback = list.commands[list.operators.indexOf('||', index) + 1 || list.commands.length];
   if (fallback) {
     const isFatal = /\b(?:exit|die|fail|fatal|abort)\b(?! 0)/.test(text.slice(fallback.pos, fallback.end));
-    return { isHandled: true, isFatal };
+    // `{ a; b; } || exit` looks at the last status only, and excuses nothing before it.
+    const isGroup = /^(?:BraceGroup|Subshell|Redirected)$/.test(list.commands[index]?.type ?? '');
+    return isFatal && isGroup ? {} : { isHandled: true, isFatal };
   }
   const node = list.commands[index];
   const isFollowed = index < list.operators.length;

@@ -138,7 +138,9 @@ function guardedFunctions(commands: ShellCommand[]): Set<string> {
   const runners = findRunners(commands);
   const names = new Set(commands.flatMap(({ inFunction }) => inFunction ?? []));
   const exposed = new Set<string>();
-  for (const { name, args, isHandled } of commands) {
+  for (const { name, args, isHandled: isTested, isFatal } of commands) {
+    // `main || exit 1` looks at the function's last status only.
+    const isHandled = isTested && !isFatal;
     const passed = runners.has(name) ? args.filter((arg) => names.has(arg)) : [];
     for (const callee of passed) (isHandled || runners.get(name) ? guarded : exposed).add(callee);
     if (names.has(name)) (isHandled ? guarded : exposed).add(name);
@@ -150,9 +152,12 @@ function guardedFunctions(commands: ShellCommand[]): Set<string> {
 function findRunners(commands: ShellCommand[]): Map<string, boolean> {
   const runsArguments = ({ program, name, args }: ShellCommand): boolean =>
     /^\$\{?[@*]/.test(name === 'eval' ? (args[0] ?? '') : program);
-  return new Map(
-    commands.filter(runsArguments).map(({ inFunction, isHandled }) => [inFunction ?? '\0', isHandled]),
-  );
+  const runners = new Map<string, boolean>();
+  for (const { inFunction, isHandled, isFatal } of commands.filter(runsArguments)) {
+    if (inFunction !== null)
+      runners.set(inFunction, (isHandled && !isFatal) || (runners.get(inFunction) ?? false));
+  }
+  return runners;
 }
 
 /** The `curl …` in `retry 5 curl …`. */

@@ -91,6 +91,10 @@ export class Source {
     return NOWHERE;
   }
 
+  partNamed(name: string | null | undefined): SourcePart | undefined {
+    return this.parts.find((part) => part.name === name);
+  }
+
   linesOf(name: string): string[] {
     const file = this.files.find((other) => other.name === name);
     return file ? toText(file.bytes).split('\n') : [];
