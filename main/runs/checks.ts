@@ -8,6 +8,8 @@ import { announceWait } from './watch-context.ts';
 import type { Watch } from './watch-context.ts';
 
 const RETRY_PAUSE_MS = 500;
+// A dropped link is not the check's fault, unless the check is what drops it every time.
+const LOST_LINKS_FORGIVEN = 3;
 
 /** On a fresh login, because the user-data may just have added the user to a group. */
 export async function runChecks(watch: Watch): Promise<void> {
@@ -16,6 +18,7 @@ export async function runChecks(watch: Watch): Promise<void> {
   try {
     for (const { command } of recording.state.checks) {
       let retryUntil: number | null = null;
+      let lostLinks = 0;
       for (let attempts = 1; ; attempts += 1) {
         if (!connection || connection.closed.aborted) connection = await logInAfresh(watch);
         announceWait(recording, 'checks', command);
@@ -30,7 +33,8 @@ export async function runChecks(watch: Watch): Promise<void> {
         if (result.exitCode !== null || attempts === 1)
           recording.append({ type: 'check', command, attempts, ...result });
         signal.throwIfAborted();
-        if (result.exitCode === 0 || performance.now() >= retryUntil) break;
+        const wasCutOff = result.exitCode === null && ++lostLinks <= LOST_LINKS_FORGIVEN;
+        if (result.exitCode === 0 || (!wasCutOff && performance.now() >= retryUntil)) break;
         await sleep(RETRY_PAUSE_MS, undefined, { signal });
       }
     }

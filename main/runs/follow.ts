@@ -16,6 +16,7 @@ import {
   readStatus,
   readUserData,
   waitForChange,
+  waitForCloudInitToExit,
 } from '../ssh/probe.ts';
 import { readWaitChain } from '../ssh/processes.ts';
 import { readTroubledUnits } from '../ssh/units.ts';
@@ -157,6 +158,9 @@ export class Follower {
         );
       return answer;
     };
+    // Without the log, a pending power_state shows only once it has acted.
+    if (status.hasEnded && this.tails.some(({ tail }) => !tail.isReadable))
+      await waitForCloudInitToExit(shell);
     if (await isRebooting()) return false;
 
     const started = await findStartedUnits(filesOfRun(recording));

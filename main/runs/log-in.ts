@@ -22,7 +22,7 @@ const HINTS: Record<LoginFailure['reason'], string> = {
 /** Tries until a login works or the watch ends. */
 export async function logIn(watch: Watch): Promise<Connection> {
   const { guest, pacer, recording, signal } = watch;
-  let hopelessSince: number | null = null;
+  let lastHope = { at: performance.now(), consoleBytes: 0 };
   for (;;) {
     await sleep(pacer.delayMs(performance.now()), undefined, { signal });
     try {
@@ -32,9 +32,11 @@ export async function logIn(watch: Watch): Promise<Connection> {
     } catch (error) {
       if (!(error instanceof LoginError)) throw error;
       recordLoginFailure(watch, error);
-      hopelessSince = isHopeless(recording.state) ? (hopelessSince ?? performance.now()) : null;
-      const hasWaitedEnough =
-        hopelessSince !== null && performance.now() - hopelessSince > GRACE_AFTER_END_MS;
+      // A console that still prints may be that of a guest on its way into a reboot.
+      const consoleBytes = recording.state.digests.console.bytes;
+      if (!isHopeless(recording.state) || consoleBytes !== lastHope.consoleBytes)
+        lastHope = { at: performance.now(), consoleBytes };
+      const hasWaitedEnough = performance.now() - lastHope.at > GRACE_AFTER_END_MS;
       if (error.reason === 'host-key' || hasWaitedEnough) watch.giveUp();
     }
   }
@@ -53,6 +55,10 @@ function isHopeless(state: RunState): boolean {
   const hasEnded =
     boot?.hasFinished || boot?.complaints.some(({ text }) => text === 'failed stage modules-final');
   const isGoingDown =
-    /going down/i.test(state.loginFailure?.message ?? '') || pendingPowerChange(state) === 'reboot';
-  return Boolean(hasEnded) && !isGoingDown;
+    /going down/i.test(state.loginFailure?.message ?? '') ||
+    state.wait?.name === 'reboot' ||
+    pendingPowerChange(state) === 'reboot';
+  // After a login that worked, silence is more likely our own network, as when a laptop has just woken.
+  const isGuestsAnswer = ['denied', 'refused'].includes(state.loginFailure?.reason ?? '');
+  return Boolean(hasEnded) && !isGoingDown && (state.login === null || isGuestsAnswer);
 }

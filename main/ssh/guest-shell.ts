@@ -5,6 +5,9 @@ import type { Connection } from './connection.ts';
 
 // Far above any reply that is asked for: a guest that sends more is not playing along.
 const MAX_REPLY_BYTES = 32 * 1024 * 1024;
+// Wrapped in sh, because the login shell may be fish or csh. The plain shell is for when sudo is missing or
+// says no. One that took over from a root shell that was killed would never answer the question in flight.
+const OPEN_SHELL = `sh -c 'sudo -n sh 2>/dev/null; case $? in 1 | 126 | 127) exec sh; esac'`;
 
 /** A shell that ended while the connection lived, with what it said. */
 export class ShellEnded extends ConnectionLost {
@@ -31,11 +34,7 @@ export class GuestShell {
   private ending: Error | null = null;
 
   static async open(connection: Connection): Promise<GuestShell> {
-    // Wrapped in sh, because the login shell may be fish or csh.
-    const shell = new GuestShell(
-      await connection.exec(`sh -c 'sudo -n sh 2>/dev/null || exec sh'`),
-      connection.closed,
-    );
+    const shell = new GuestShell(await connection.exec(OPEN_SHELL), connection.closed);
     // The first reply also holds whatever the login printed.
     await shell.run('export LC_ALL=C PATH="$PATH:/usr/sbin:/sbin"');
     return shell;

@@ -16,6 +16,9 @@ const INSTANCE_ID = '/run/cloud-init/.instance-id';
 const USER_DATA = '/var/lib/cloud/instance/user-data.txt';
 const MAX_STATUS_BYTES = 1024 * 1024;
 const NEAR_REBOOT_SECONDS = 300;
+const GOING_DOWN = /^b true$|\b(?:reboot|poweroff|halt|kexec|exit|shutdown)\.target\b|is going down/m;
+// power_state gives cloud-init 30 s to exit before it acts.
+const EXIT_POLLS = 700;
 
 export async function identify(shell: GuestShell): Promise<{ isPrivileged: boolean; bootId: string }> {
   // A container shares its host's boot id, so PID 1's start time is what tells its boots apart.
@@ -28,7 +31,7 @@ export async function identify(shell: GuestShell): Promise<{ isPrivileged: boole
 
 /** Returns when a log or cloud-init's status has changed since the last call, or after about a second. */
 export async function waitForChange(shell: GuestShell): Promise<void> {
-  const files = [STATUS, RESULT, ...Object.values(LOG_PATHS)].join(' ');
+  const files = [STATUS, RESULT, ...Object.values(LOG_PATHS).map((path) => `${path}*`)].join(' ');
   await shell.run(`
     tries=0
     while [ $tries -lt 25 ]; do
@@ -56,12 +59,26 @@ export async function readUserData(shell: GuestShell): Promise<Buffer | null> {
   return reply.length > 0 ? reply.subarray(1) : null;
 }
 
+/** `power_state` acts from a child that outlives cloud-init. Once that is gone, systemd knows what it asked for. */
+export async function waitForCloudInitToExit(shell: GuestShell): Promise<void> {
+  await shell.run(`
+    tries=0
+    while [ $tries -lt ${EXIT_POLLS} ] && grep -qs '^[0-9]* (cloud-init) [^Z]' /proc/[0-9]*/stat; do
+      sleep 0.05 || { sleep 1; tries=$((tries + 19)); }
+      tries=$((tries + 1))
+    done`);
+}
+
 /** Whether the guest is going down, or has scheduled a reboot for the next few minutes. */
 export async function isAboutToReboot(shell: GuestShell): Promise<boolean> {
-  const reply = await shell.text(
-    'systemctl list-jobs --no-legend; cat /run/systemd/shutdown/scheduled; echo "NOW=$(date +%s)"',
-  );
-  if (/\b(?:reboot|poweroff|halt|kexec|exit|shutdown)\.target\b/.test(reply)) return true;
+  // In the order in which a shutdown passes through them. While an inhibitor lock delays it, as that of
+  // unattended-upgrades does, only logind knows. Late in it, systemd answers nobody but root.
+  const reply = await shell.text(`
+    cat /run/systemd/shutdown/scheduled; echo "NOW=$(date +%s)"
+    busctl --timeout=2 get-property org.freedesktop.login1 /org/freedesktop/login1 \\
+      org.freedesktop.login1.Manager PreparingForShutdown
+    systemctl list-jobs --no-legend; cat /run/nologin`);
+  if (GOING_DOWN.test(reply)) return true;
   const secondsLeft = Number(/^USEC=(\d+)/m.exec(reply)?.[1]) / 1e6 - Number(/^NOW=(\d+)/m.exec(reply)?.[1]);
   return /^MODE=reboot/m.test(reply) && secondsLeft <= NEAR_REBOOT_SECONDS;
 }
@@ -71,9 +88,13 @@ export async function readPresence(shell: GuestShell): Promise<CloudInitStatus['
   const answer = await shell.text(`
     if [ -e ${STATUS} ]; then
       # A stage that is killed writes no result. Once its unit and the last one are at rest, none will come.
-      case "$(systemctl is-active cloud-final.service)" in active | failed)
-        systemctl list-jobs --no-legend | grep -q cloud- || [ -e ${RESULT} ] || echo killed
-      esac
+      # Where one process runs all the stages, their units wait for it for ever.
+      if [ "$(systemctl is-active cloud-init-main.service)" = failed ]; then [ -e ${RESULT} ] || echo killed
+      else
+        case "$(systemctl is-active cloud-final.service)" in active | failed)
+          systemctl list-jobs --no-legend | grep -q cloud- || [ -e ${RESULT} ] || echo killed
+        esac
+      fi
     elif ! command -v cloud-init >/dev/null && [ ! -d /etc/cloud ]; then echo absent
     elif [ -e /etc/cloud/cloud-init.disabled ] || [ -e /run/cloud-init/disabled ]; then echo disabled
     else

@@ -19,6 +19,7 @@ export async function runCommand(
 
   return new Promise((resolve, reject) => {
     const onLost = (): void => reject(new ConnectionLost());
+    if (connection.closed.aborted) onLost();
     connection.closed.addEventListener('abort', onLost);
     channel.on('close', (code: number | null | undefined) => {
       connection.closed.removeEventListener('abort', onLost);
