@@ -13,7 +13,11 @@ const node: UserConfig = {
     outDir: 'dist/node',
     emptyOutDir: false,
     rolldownOptions: {
-      input: { cli: 'main/hosts/cli/main.ts' },
+      input: {
+        cli: 'main/hosts/cli/main.ts',
+        electron: 'main/hosts/electron/main.ts',
+        worker: 'main/workbench/worker.ts',
+      },
       external: NOT_BUNDLED,
       // One flat folder, so that any chunk finds the worker and the renderer at the same relative path.
       output: { chunkFileNames: '[name]-[hash].js' },

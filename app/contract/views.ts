@@ -1,4 +1,8 @@
-// What main hands to the window and the CLI, beyond run summaries.
+// What main hands to the window and the CLI.
+import type { Carrier, CarrierId } from '../delivery/carriers.ts';
+import type { TargetId } from '../lint/targets.ts';
+import type { Template } from '../lint/templates.ts';
+import type { RunSummary } from '../run/summary.ts';
 import type { Verdict } from './verdicts.ts';
 
 export interface ProviderForm {
@@ -34,4 +38,28 @@ export interface FolderListing {
   parent: string | null;
   separator: string;
   entries: { name: string; path: string; isFolder: boolean }[];
+}
+
+export interface AppInfo {
+  version: string;
+  providers: ProviderForm[];
+  carriers: Record<CarrierId, Carrier>;
+  targets: { id: TargetId; label: string }[];
+  templates: readonly Template[];
+  editorSchema: object;
+  hasNativeDialogs: boolean;
+}
+
+export interface RunView extends RunSummary {
+  /** This process follows it, and so can stop it. */
+  isOurs: boolean;
+  phase: RunListing['phase'];
+  exists: boolean;
+  canOpenTerminal: boolean;
+}
+
+/** The answer to a long poll. Asking again with its `tag` waits for a change. */
+export interface Polled<Value> {
+  tag: string;
+  value: Value;
 }

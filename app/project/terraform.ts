@@ -1,4 +1,4 @@
-import { refused } from '../errors.ts';
+import { FirstbootError, refused } from '../errors.ts';
 import { toBytes } from '../userdata/bytes.ts';
 
 type Json = Record<string, unknown>;
@@ -27,6 +27,19 @@ const TAKES_BASE64 = /^(?:aws_launch_template|azurerm_|ionoscloud_|linode_|oci_)
 // Several providers store a SHA-1 in place of the value, in hex or in base64.
 const HASH = /^(?:[0-9a-f]{40}|[A-Za-z0-9+/]{27}=)$/;
 
+export class AddressNeeded extends FirstbootError {
+  readonly addresses: string[];
+
+  constructor(problem: string, addresses: string[]) {
+    super(
+      'refused',
+      'terraform-address',
+      `${problem} Resources with user-data: ${addresses.join(', ') || 'none'}.`,
+    );
+    this.addresses = addresses;
+  }
+}
+
 export function isTerraformJson(text: string): boolean {
   // Terraform writes this key first, but `jq --sort-keys` moves it.
   return /^\s*\{/.test(text) && /"format_version"\s*:/.test(text);
@@ -52,10 +65,7 @@ export function userDataFromTerraform(
     const problem = address
       ? `${name} has no resource ${address}.`
       : `Name a resource, as in ${name}#ADDRESS.`;
-    throw refused(
-      'terraform-address',
-      `${problem} Resources with user-data: ${candidates.join(', ') || 'none'}.`,
-    );
+    throw new AddressNeeded(problem, candidates);
   }
   return { address: resource.address, bytes: readValue(resource, document) };
 }

@@ -126,6 +126,10 @@ function defineHousekeeping(define: Define): void {
     .option('--all', 'every instance that "list" shows')
     .addOption(jsonOption());
 
+  define('ui', 'serve the workbench to a browser on 127.0.0.1', () => import('./ui.ts'))
+    .option('--port <number>', 'the port; by default, any that is free', parsePort)
+    .addOption(jsonOption());
+
   define('doctor', 'say what the sandbox lacks and how to get it', () => import('./doctor.ts')).addOption(
     jsonOption(),
   );

@@ -1,0 +1,95 @@
+// The whole API between main and the window. It is private: both ends ship together.
+import { oc, type } from '@orpc/contract';
+import { z } from 'zod';
+import type { SourceFile } from '../userdata/source.ts';
+import { draftSchema, locationSchema, namedBytesSchema, pathSchema, pickSchema } from './documents.ts';
+import type { DecodedView, Draft, NamedBytes, Opened, Saved } from './documents.ts';
+import { launchSchema, waitSchema } from './launch.ts';
+import { MAX_ROWS_PER_READ, logViewSchema } from './logs.ts';
+import type { LogHit, LogRow } from './logs.ts';
+import { previewRequestSchema } from './preview.ts';
+import type { Preview } from './preview.ts';
+import { bytesSchema, projectSchema, userDataSchema } from './project.ts';
+import { LOG_SOURCES } from './run-terms.ts';
+import type { AppInfo, DoctorCheck, FolderListing, Polled, RunListing, RunView } from './views.ts';
+
+const count = z.number().int().nonnegative();
+const byId = z.object({ id: z.string() });
+const tag = z.string().nullable();
+const address = z.string().optional();
+const terminalSize = { columns: count.max(2000), rows: count.max(2000) };
+
+export const attachSchema = z.object({
+  destination: z.string().min(1),
+  keyFile: pathSchema.optional(),
+  passphrase: z.string().optional(),
+  expected: userDataSchema.optional(),
+  options: waitSchema,
+});
+
+export const contract = {
+  info: oc.output(type<AppInfo>()),
+  doctor: oc.output(type<DoctorCheck[]>()),
+  preview: oc.input(previewRequestSchema).output(type<Preview>()),
+  decode: oc.input(namedBytesSchema).output(type<DecodedView>()),
+
+  draft: {
+    load: oc.output(type<{ draft: Draft | null; problem: string | null }>()),
+    save: oc.input(draftSchema),
+  },
+
+  files: {
+    pick: oc.input(pickSchema).output(type<string | null>()),
+    list: oc.input(z.object({ path: z.string() })).output(type<FolderListing>()),
+    read: oc
+      .input(z.object({ path: pathSchema, kind: z.enum(['user-data', 'log']) }))
+      .output(type<NamedBytes>()),
+    open: oc.input(z.object({ path: pathSchema, address })).output(type<Opened>()),
+    openBytes: oc.input(namedBytesSchema.extend({ address })).output(type<Opened>()),
+    save: oc
+      .input(z.object({ project: projectSchema, location: locationSchema, overwrite: z.boolean() }))
+      .output(type<Saved>()),
+  },
+
+  runs: {
+    list: oc.input(z.object({ tag })).output(type<Polled<{ runs: RunListing[]; problems: string[] }>>()),
+    follow: oc.input(byId.extend({ tag })).output(type<Polled<RunView>>()),
+    launch: oc.input(z.object({ userData: userDataSchema, options: launchSchema })).output(byId),
+    attach: oc.input(attachSchema).output(byId),
+    explain: oc
+      .input(z.object({ logs: z.array(namedBytesSchema).min(1), userData: userDataSchema.optional() }))
+      .output(byId),
+    /** What was sent, or else what the guest holds. With `held`, always the latter. */
+    files: oc.input(byId.extend({ held: z.boolean().default(false) })).output(type<SourceFile[]>()),
+    stop: oc.input(byId),
+    destroy: oc.input(byId),
+    forget: oc.input(byId),
+  },
+
+  logs: {
+    /** `rowOf` is the row that shows a line, or else the nearest one before it. */
+    measure: oc
+      .input(logViewSchema.extend({ line: count.optional() }))
+      .output(type<{ rows: number; rowOf: number }>()),
+    read: oc
+      .input(logViewSchema.extend({ row: count, count: count.max(MAX_ROWS_PER_READ) }))
+      .output(type<LogRow[]>()),
+    /** The next line that passes the filter, going round at the end. */
+    find: oc
+      .input(logViewSchema.extend({ after: count, direction: z.enum(['forward', 'backward']) }))
+      .output(type<LogHit | null>()),
+    /** False if the file exists and may not be overwritten. */
+    save: oc
+      .input(byId.extend({ source: z.enum(LOG_SOURCES), path: pathSchema, overwrite: z.boolean() }))
+      .output(z.boolean()),
+  },
+
+  terminal: {
+    open: oc.input(z.object({ runId: z.string(), ...terminalSize })).output(byId),
+    /** Waits for output. Null once the shell has ended. */
+    read: oc.input(byId).output(bytesSchema.nullable()),
+    write: oc.input(byId.extend({ bytes: bytesSchema })),
+    resize: oc.input(byId.extend(terminalSize)),
+    close: oc.input(byId),
+  },
+};

@@ -1,0 +1,26 @@
+appId: dev.firstboot.workbench
+productName: Firstboot
+directories:
+  output: release
+# Everything is bundled into dist, so no node_modules are packed or rebuilt.
+files:
+  - dist/**
+  - '!dist/.stamp'
+npmRebuild: false
+electronFuses:
+  runAsNode: false
+  enableNodeOptionsEnvironmentVariable: false
+  enableNodeCliInspectArguments: false
+  grantFileProtocolExtraPrivileges: false
+  enableCookieEncryption: true
+  onlyLoadAppFromAsar: true
+  enableEmbeddedAsarIntegrityValidation: true
+linux:
+  target: [AppImage, deb]
+  category: Development
+  maintainer: Firstboot
+mac:
+  target: dmg
+  category: public.app-category.developer-tools
+win:
+  target: nsis

@@ -1,0 +1,135 @@
+// Ties each call of the contract to a service. The work is done elsewhere.
+import { existsSync } from 'node:fs';
+import { implement } from '@orpc/server';
+import { editorSchema } from '../../app/cloud-config/editor-schema.ts';
+import { contract } from '../../app/contract/api.ts';
+import { bytesSerializer } from '../../app/contract/bytes-serializer.ts';
+import type { PickRequest } from '../../app/contract/documents.ts';
+import { CARRIERS } from '../../app/delivery/carriers.ts';
+import { TARGETS, TARGET_IDS } from '../../app/lint/targets.ts';
+import { TEMPLATES } from '../../app/lint/templates.ts';
+import { fromStoredBytes, toStoredBytes } from '../../app/run/stored-files.ts';
+import { version } from '../../package.json';
+import { PROVIDERS } from '../providers/registry.ts';
+import { examineSandbox } from '../providers/sandbox/doctor.ts';
+import { recordExplanation } from '../runs/explain.ts';
+import { listRuns } from '../runs/list.ts';
+import { filesOfRun, unpacked } from '../runs/run-files.ts';
+import { openBytes, openPath, readUsersFile, saveDocument, usersPath } from './documents.ts';
+import { loadDraft, saveDraft } from './draft.ts';
+import { listFolder } from './folders.ts';
+import { whenChanged } from './long-poll.ts';
+import { toRpcError } from './rpc-errors.ts';
+import type { Workbench } from './workbench.ts';
+
+/** What a host knows about one connected window. */
+export interface Caller {
+  workbench: Workbench;
+  closed: AbortSignal;
+  pickPath?: (request: PickRequest) => Promise<string | null>;
+}
+
+export const RPC_OPTIONS = { customJsonSerializers: [bytesSerializer(toStoredBytes, fromStoredBytes)] };
+
+const api = implement(contract)
+  .$context<Caller>()
+  .use(async ({ context: { workbench, closed }, signal, next }) => {
+    const { home, runs, logs, terminals, previews } = workbench;
+    try {
+      return await next({ context: { home, runs, logs, terminals, previews, signal: signal ?? closed } });
+    } catch (error) {
+      throw toRpcError(error);
+    }
+  });
+
+const files = {
+  pick: api.files.pick.handler(({ input, context }) => context.pickPath?.(input) ?? null),
+  list: api.files.list.handler(({ input }) => listFolder(input.path)),
+  read: api.files.read.handler(({ input, context }) =>
+    readUsersFile(context.home, input.path, input.kind === 'log'),
+  ),
+  open: api.files.open.handler(({ input, context }) => openPath(context.home, input.path, input.address)),
+  openBytes: api.files.openBytes.handler(({ input }) => openBytes(input, input.address)),
+  save: api.files.save.handler(({ input, context }) =>
+    saveDocument(context.home, input.project, input.location, input.overwrite),
+  ),
+};
+
+const runs = {
+  list: api.runs.list.handler(({ input, context }) =>
+    whenChanged(() => listRuns(context.home, true), input.tag, context.runs.listChanges, context.signal),
+  ),
+  follow: api.runs.follow.handler(({ input, context }) =>
+    whenChanged(() => context.runs.view(input.id), input.tag, context.runs.changes, context.signal),
+  ),
+  launch: api.runs.launch.handler(async ({ input, context }) => ({ id: await context.runs.launch(input) })),
+  attach: api.runs.attach.handler(async ({ input: { passphrase, ...request }, context }) => ({
+    id: await context.runs.attach({ ...request, askPassphrase: async () => passphrase }),
+  })),
+  explain: api.runs.explain.handler(async ({ input, context }) => ({
+    id: (await recordExplanation(context.home, input)).state.id,
+  })),
+  files: api.runs.files.handler(async ({ input, context }) => {
+    const recording = await context.runs.recording(input.id);
+    const held = input.held ? recording.heldData : null;
+    return held === null
+      ? filesOfRun(recording)
+      : [unpacked({ name: 'user-data', bytes: fromStoredBytes(held) })];
+  }),
+  stop: api.runs.stop.handler(({ input, context }) => context.runs.stop(input.id)),
+  destroy: api.runs.destroy.handler(({ input, context }) => context.runs.destroy(input.id)),
+  forget: api.runs.forget.handler(({ input, context }) => context.runs.forget(input.id)),
+};
+
+const logs = {
+  measure: api.logs.measure.handler(({ input, context }) =>
+    context.logs.measure(input, input.line ?? 0, context.signal),
+  ),
+  read: api.logs.read.handler(({ input, context }) =>
+    context.logs.read(input, input.row, input.count, context.signal),
+  ),
+  find: api.logs.find.handler(({ input, context }) =>
+    context.logs.find(input, input.after, input.direction === 'forward', context.signal),
+  ),
+  save: api.logs.save.handler(async ({ input, context }) => {
+    const path = await usersPath(context.home, input.path);
+    if (existsSync(path) && !input.overwrite) return false;
+    await context.logs.save(input.id, input.source, path);
+    return true;
+  }),
+};
+
+const terminal = {
+  open: api.terminal.open.handler(async ({ input, context }) => ({
+    id: await context.terminals.open(input.runId, input, context.closed),
+  })),
+  read: api.terminal.read.handler(({ input, context }) => context.terminals.read(input.id)),
+  write: api.terminal.write.handler(({ input, context }) => context.terminals.write(input.id, input.bytes)),
+  resize: api.terminal.resize.handler(({ input, context }) => context.terminals.resize(input.id, input)),
+  close: api.terminal.close.handler(({ input, context }) => context.terminals.close(input.id)),
+};
+
+export const router = api.router({
+  info: api.info.handler(({ context }) => ({
+    version,
+    providers: PROVIDERS.map((provider) => provider.describe()),
+    carriers: CARRIERS,
+    targets: TARGET_IDS.map((id) => ({ id, label: TARGETS[id].label })),
+    templates: TEMPLATES,
+    editorSchema: editorSchema(),
+    hasNativeDialogs: context.pickPath !== undefined,
+  })),
+  doctor: api.doctor.handler(() => examineSandbox()),
+  preview: api.preview.handler(({ input, context }) =>
+    context.previews.run('preview', input, context.signal),
+  ),
+  decode: api.decode.handler(({ input, context }) => context.previews.run('decode', input, context.signal)),
+  draft: {
+    load: api.draft.load.handler(({ context }) => loadDraft(context.home)),
+    save: api.draft.save.handler(({ input, context }) => saveDraft(context.home, input)),
+  },
+  files,
+  runs,
+  logs,
+  terminal,
+});

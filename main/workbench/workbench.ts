@@ -1,0 +1,34 @@
+import type { Home } from '../store/home.ts';
+import { WORKER_FILE } from './bundle.ts';
+import { JobWorker } from './job-worker.ts';
+import { LogViews } from './log-views.ts';
+import { OpenRuns } from './open-runs.ts';
+import { Terminals } from './terminals.ts';
+
+const PREVIEW_TIMEOUT_MS = 30_000;
+const SCAN_TIMEOUT_MS = 4000;
+
+/** The services behind a window, and the owner of all that they start. Electron and the web host each make one. */
+export class Workbench {
+  readonly home: Home;
+  readonly runs: OpenRuns;
+  readonly logs: LogViews;
+  readonly terminals: Terminals;
+  readonly previews: JobWorker;
+  private readonly scans: JobWorker;
+
+  constructor(home: Home) {
+    this.home = home;
+    this.previews = new JobWorker(WORKER_FILE, PREVIEW_TIMEOUT_MS, 'Reading this user-data took too long.');
+    this.scans = new JobWorker(WORKER_FILE, SCAN_TIMEOUT_MS, 'This pattern is too slow, and was stopped.');
+    this.runs = new OpenRuns(home);
+    this.logs = new LogViews(this.runs, this.scans);
+    this.terminals = new Terminals(this.runs);
+  }
+
+  /** Stops watching. Instances stay, and stay in the ledger. */
+  async close(): Promise<void> {
+    this.terminals.closeAll();
+    await Promise.all([this.runs.close(), this.previews.close(), this.scans.close()]);
+  }
+}

@@ -1,0 +1,75 @@
+// Only the features in use: all of Monaco weighs three times as much.
+import * as monaco from 'monaco-editor/editor.js';
+import 'monaco-editor/editor/browser/coreCommands.js';
+import 'monaco-editor/editor/contrib/suggest/browser/suggestController.js';
+import EditorWorker from 'monaco-editor/editor/editor.worker.js?worker';
+import 'monaco-editor/features/bracketMatching/register.js';
+import 'monaco-editor/features/clipboard/register.js';
+import 'monaco-editor/features/codeAction/register.js';
+import 'monaco-editor/features/codeEditor/register.js';
+import 'monaco-editor/features/codicon/register.js';
+import 'monaco-editor/features/comment/register.js';
+import 'monaco-editor/features/contextmenu/register.js';
+import 'monaco-editor/features/find/register.js';
+import 'monaco-editor/features/folding/register.js';
+import 'monaco-editor/features/gotoError/register.js';
+import 'monaco-editor/features/gotoLine/register.js';
+import 'monaco-editor/features/hover/register.js';
+import 'monaco-editor/features/linesOperations/register.js';
+import 'monaco-editor/features/multicursor/register.js';
+import 'monaco-editor/features/placeholderText/register.js';
+import 'monaco-editor/features/quickCommand/register.js';
+import 'monaco-editor/features/snippet/register.js';
+import 'monaco-editor/features/toggleTabFocusMode/register.js';
+import 'monaco-editor/features/unicodeHighlighter/register.js';
+import 'monaco-editor/features/wordOperations/register.js';
+import 'monaco-editor/languages/definitions/shell/register.js';
+import 'monaco-editor/languages/definitions/yaml/register.js';
+import { configureMonacoYaml } from 'monaco-yaml';
+import YamlWorker from 'monaco-yaml/yaml.worker.js?worker';
+import { info } from '../connection/api.ts';
+import { tokenColour } from '../ui/theme.ts';
+
+export { monaco };
+
+self.MonacoEnvironment = { getWorker: () => new EditorWorker() };
+
+/** monaco-yaml still expects Monaco to start its worker and to send it these two messages. */
+function createWebWorker({ createData }: { createData: unknown }): unknown {
+  const worker = new YamlWorker();
+  worker.postMessage('ignore');
+  worker.postMessage(createData);
+  return monaco.editor.createWebWorker({ worker });
+}
+
+configureMonacoYaml({ ...monaco, editor: { ...monaco.editor, createWebWorker } } as never, {
+  // Its own diagnostics misread YAML 1.1 and flood templates. They come from lint instead.
+  validate: false,
+  format: { enable: false },
+  yamlVersion: '1.1',
+  schemas: [{ uri: 'firstboot://schema/cloud-config', fileMatch: ['*'], schema: info.editorSchema }],
+});
+
+export function applyTheme(isDark: boolean): void {
+  const [key, value, comment] = isDark ? ['7ca5ff', 'c9d1dc', '8892a0'] : ['1f4fc4', '2b323c', '66707e'];
+  monaco.editor.defineTheme('firstboot', {
+    base: isDark ? 'vs-dark' : 'vs',
+    inherit: true,
+    rules: [
+      { token: 'type', foreground: key },
+      { token: 'string.yaml', foreground: value },
+      { token: 'comment', foreground: comment },
+    ],
+    colors: {
+      'editor.background': tokenColour('surface'),
+      'editor.foreground': tokenColour('text'),
+      'editor.lineHighlightBackground': tokenColour('surface-sunken'),
+      'editor.lineHighlightBorder': tokenColour('surface-sunken'),
+      'editorLineNumber.foreground': tokenColour('text-muted'),
+      'editorLineNumber.activeForeground': tokenColour('text'),
+      'editorWidget.background': tokenColour('surface-raised'),
+      'editorWidget.border': tokenColour('border-strong'),
+    },
+  });
+  monaco.editor.setTheme('firstboot');
+}

@@ -1,0 +1,30 @@
+import type { DoctorCheck } from '../../app/contract/views.ts';
+import { api, info } from '../connection/api.ts';
+import { Dialog, ask } from '../ui/dialog.tsx';
+import { Notice } from '../ui/tone.tsx';
+import type { Tone } from '../ui/tone.tsx';
+
+const TONES: Record<DoctorCheck['status'], Tone> = { ok: 'good', note: 'info', problem: 'bad' };
+
+export async function showDoctor(): Promise<void> {
+  const checks = await api.doctor();
+  await ask((close) => (
+    <Dialog title="The sandbox" close={close}>
+      <p>A local container with real systemd, cloud-init and sshd. It needs no account and costs nothing.</p>
+      {checks.map(({ id, status, message, fix }) => (
+        <Notice key={id} tone={TONES[status]}>
+          {message}
+          {fix && <pre className="code-block">{fix}</pre>}
+        </Notice>
+      ))}
+      <h3>What a container cannot rehearse</h3>
+      <ul>
+        {info.providers
+          .find(({ id }) => id === 'sandbox')
+          ?.caveats.map((caveat) => (
+            <li key={caveat}>{caveat}</li>
+          ))}
+      </ul>
+    </Dialog>
+  ));
+}

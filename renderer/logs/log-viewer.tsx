@@ -1,0 +1,125 @@
+import { ChevronDown, ChevronRight, CircleX, CornerLeftUp, TriangleAlert } from 'lucide-react';
+import { useEffect } from 'react';
+import type { CSSProperties, ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { useShallow } from 'zustand/react/shallow';
+import type { LogRow } from '../../app/contract/logs.ts';
+import type { LogSource } from '../../app/contract/run-terms.ts';
+import type { RunView } from '../../app/contract/views.ts';
+import { formatPlace } from '../../app/contract/wording.ts';
+import type { Cause } from '../../app/run/events.ts';
+import { goToCause } from '../runs/cause-places.ts';
+import { useRuns } from '../runs/store.ts';
+import { attempt } from '../ui/toasts.tsx';
+import { LogStore } from './log-store.ts';
+import { LogText } from './log-text.tsx';
+import { LogTools } from './log-tools.tsx';
+import './logs.css';
+import { VirtualRows } from './virtual-rows.tsx';
+
+const LABELS = { output: 'cloud-init-output.log', 'cloud-init': 'cloud-init.log', console: 'Console' };
+
+// A log keeps its place and its filters while another tab of the same run is on show.
+let stores: { id: string } & Partial<Record<LogSource, LogStore>> = { id: '' };
+
+function storeFor(id: string, source: LogSource): LogStore {
+  if (stores.id !== id) stores = { id };
+  return (stores[source] ??= new LogStore(id, source));
+}
+
+export function LogViewer({ run, source }: { run: RunView; source: LogSource }): ReactNode {
+  const store = storeFor(run.id, source);
+  const { bytes, lines } = run.logs[source];
+  const target = useRuns(({ logTarget }) => logTarget);
+  const isFilteredOut = useStore(
+    store.state,
+    ({ rowCount, level, stage, module, onlyMatches }) =>
+      rowCount === 0 && Boolean(level !== 'debug' || stage || module || onlyMatches),
+  );
+  useEffect(() => {
+    if (bytes > 0) store.refresh();
+  }, [store, bytes]);
+  useEffect(() => {
+    if (target?.source !== source) return;
+    store.reveal(target.line);
+    useRuns.setState({ logTarget: null });
+  }, [store, source, target]);
+
+  const causes = (run.outcome?.causes ?? []).filter(
+    ({ log, file }) => file !== null && log?.source === source,
+  );
+  const modules =
+    source === 'cloud-init'
+      ? [...new Set(run.timeline.flat().flatMap(({ module }) => module ?? []))].toSorted()
+      : [];
+  const renderRow = (row: LogRow): ReactNode => (
+    <Row key={row.line} store={store} row={row} cause={causes.find(({ log }) => log?.line === row.line)} />
+  );
+  return (
+    <div className="pane fill" role="tabpanel" style={{ '--digits': String(lines).length } as CSSProperties}>
+      <LogTools store={store} modules={modules} />
+      {lines === 0 || isFilteredOut ? (
+        <p className="empty">{isFilteredOut ? 'No line passes these filters.' : whyEmpty(run, source)}</p>
+      ) : (
+        <VirtualRows store={store} label={LABELS[source]} renderRow={renderRow} />
+      )}
+    </div>
+  );
+}
+
+function whyEmpty({ phase, login }: RunView, source: LogSource): string {
+  if (login && !login.isPrivileged && source !== 'console')
+    return 'This login has no sudo, and may not read the log.';
+  if (phase !== 'watching') return 'Nothing of this log was read.';
+  return source === 'console'
+    ? 'The console is read while SSH is not up.'
+    : 'The log streams here from its first byte once SSH is up.';
+}
+
+function Row({ store, row, cause }: { store: LogStore; row: LogRow; cause: Cause | undefined }): ReactNode {
+  const { line, text, level, startsTraceback } = row;
+  const [isMarked, highlight, isSearching, unfolded] = useStore(
+    store.state,
+    // A user's own pattern never runs in the window, where it could freeze it.
+    useShallow(
+      (state) =>
+        [
+          state.markedLine === line,
+          state.isRegex ? '' : state.query,
+          state.query !== '',
+          state.unfolded,
+        ] as const,
+    ),
+  );
+  const isOpen = unfolded.includes(line);
+  const toggle = (): void => {
+    store.set({ isFollowing: false });
+    store.choose({ unfolded: isOpen ? unfolded.filter((other) => other !== line) : [...unfolded, line] });
+  };
+  return (
+    <div className="log-row" data-level={level} data-line={line} aria-current={isMarked}>
+      <span className="log-gutter">
+        {level === 'error' && <CircleX role="img" aria-label="error" />}
+        {level === 'warning' && <TriangleAlert role="img" aria-label="warning" />}
+      </span>
+      <span className="log-line">
+        <LogText text={text} highlight={highlight} />
+      </span>
+      {startsTraceback && !isSearching && (
+        <button type="button" className="log-chip" aria-expanded={isOpen} onClick={toggle}>
+          {isOpen ? <ChevronDown /> : <ChevronRight />} frames
+        </button>
+      )}
+      {cause && (
+        <button
+          type="button"
+          className="log-chip"
+          title="Go to the source line"
+          onClick={() => attempt(goToCause(cause))}
+        >
+          <CornerLeftUp /> {formatPlace(cause)}
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,63 @@
+import type { ReactNode } from 'react';
+import type { WireView as Wire } from '../../app/contract/preview.ts';
+import { info } from '../connection/api.ts';
+import { LaunchBar } from '../launch/launch-bar.tsx';
+import { Tabs } from '../ui/tabs.tsx';
+import { Notice } from '../ui/tone.tsx';
+import { CloudsView } from './clouds-view.tsx';
+import { GuestView } from './guest-view.tsx';
+import { Meter, describeSize } from './meter.tsx';
+import { StepChain } from './step-chain.tsx';
+import { usePreview } from './store.ts';
+import { WireView } from './wire-view.tsx';
+
+const VIEWS = [
+  { id: 'wire', title: 'Wire' },
+  { id: 'guest', title: 'Guest sees' },
+  { id: 'clouds', title: 'All clouds' },
+] as const;
+
+export function PreviewPane(): ReactNode {
+  const { view, preview } = usePreview();
+  const { wire, guest, clouds, failure } = preview;
+  return (
+    <section className="pane" aria-label="Preview">
+      <LaunchBar />
+      <div className="stack encoding">
+        {wire && <Encoding wire={wire} />}
+        {failure && <Notice tone="bad">{failure}</Notice>}
+      </div>
+      <div className="bar">
+        <Tabs
+          label="Preview"
+          tabs={[...VIEWS]}
+          selected={view}
+          onSelect={(id) => usePreview.setState({ view: id })}
+        />
+      </div>
+      <div className="fill scroll padded" role="tabpanel" tabIndex={0}>
+        {view === 'wire' && wire && <WireView wire={wire} />}
+        {view === 'guest' && guest && <GuestView guest={guest} />}
+        {view === 'clouds' && clouds && <CloudsView clouds={clouds} />}
+      </div>
+    </section>
+  );
+}
+
+function Encoding({ wire }: { wire: Wire }): ReactNode {
+  const { field, limit, sends } = info.carriers[wire.provider];
+  const countsBeforeBase64 = typeof limit === 'object' && limit.counts === 'payload' && sends === 'base64';
+  return (
+    <>
+      <StepChain label="Steps from source to wire" steps={wire.steps} destination={field} />
+      <div className="row">
+        <Meter {...wire} />
+        <span className="muted size" data-testid="size">
+          {describeSize(wire)}
+          {countsBeforeBase64 && ', counted before base64'}
+        </span>
+      </div>
+      {wire.refusal && <Notice tone="bad">{wire.refusal.message}</Notice>}
+    </>
+  );
+}

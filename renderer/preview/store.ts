@@ -1,0 +1,59 @@
+import { create } from 'zustand';
+import type { Preview, PreviewRequest } from '../../app/contract/preview.ts';
+import type { CarrierId } from '../../app/delivery/carriers.ts';
+import { api, info, messageOf } from '../connection/api.ts';
+import { coalesced } from '../connection/pacing.ts';
+import { currentProject, useDocument, useSettings } from '../document/store.ts';
+
+const NOTHING: Preview = {
+  findings: [],
+  variables: [],
+  failure: null,
+  wire: null,
+  guest: null,
+  clouds: null,
+};
+
+export const usePreview = create<{ view: PreviewRequest['view']; preview: Preview }>(() => ({
+  view: 'wire',
+  preview: NOTHING,
+}));
+
+export function previewRequest(view: PreviewRequest['view']): PreviewRequest {
+  const { provider, image, target, gzip, verbatim, trace } = useSettings.getState();
+  const images = info.providers.find(({ id }) => id === provider)?.images;
+  const family = images ? (images.find(({ id }) => id === image) ?? images[0])?.family : target;
+  return {
+    userData: currentProject(),
+    provider: provider as CarrierId,
+    target: info.targets.find(({ id }) => id === family)?.id,
+    gzip,
+    verbatim,
+    trace: trace && !verbatim,
+    view,
+  };
+}
+
+/** From now on the preview follows the document. A reply to anything but the latest state is dropped. */
+export function followDocument(): void {
+  let revision = 0;
+  const request = coalesced(async () => {
+    const asked = revision;
+    const preview = await api
+      .preview(previewRequest(usePreview.getState().view))
+      .catch((error: unknown) => ({ ...NOTHING, failure: messageOf(error) }));
+    if (asked === revision) usePreview.setState({ preview });
+  });
+  const refresh = (): void => {
+    revision += 1;
+    request();
+  };
+
+  useDocument.subscribe((now, before) => {
+    if ((['parts', 'attachments', 'variables'] as const).some((field) => now[field] !== before[field]))
+      refresh();
+  });
+  useSettings.subscribe(refresh);
+  usePreview.subscribe((now, before) => now.view !== before.view && refresh());
+  refresh();
+}

@@ -1,0 +1,48 @@
+import type { ReactNode } from 'react';
+import { change, useDocument } from '../document/store.ts';
+import { usePreview } from '../preview/store.ts';
+import { Section } from './section.tsx';
+
+export function Variables(): ReactNode {
+  const variables = useDocument((state) => state.variables);
+  const used = usePreview(({ preview }) => preview.variables);
+  // A cleared field means "not set", which is an error. It must not quietly render to nothing.
+  const set = (name: string, value: string): void =>
+    change({
+      variables: Object.fromEntries(
+        Object.entries({ ...variables, [name]: value }).filter(([key]) => key !== name || value !== ''),
+      ),
+    });
+
+  const hint = (
+    <>
+      Write <code>@var{'{name}'}</code> in a part, and set it here.
+    </>
+  );
+  return (
+    <Section title="Variables" hint={hint}>
+      {[...new Set([...used, ...Object.keys(variables)])].map((name) => {
+        const value = Object.hasOwn(variables, name) ? variables[name] : undefined;
+        return (
+          <li key={name}>
+            <label className="variable">
+              <code className="clip" title={name}>
+                {name}
+              </code>
+              <textarea
+                className="input mono"
+                rows={1}
+                wrap="off"
+                spellCheck={false}
+                placeholder={value === undefined ? 'not set' : 'empty'}
+                aria-invalid={value === undefined}
+                value={value ?? ''}
+                onChange={({ target }) => set(name, target.value)}
+              />
+            </label>
+          </li>
+        );
+      })}
+    </Section>
+  );
+}

@@ -1,0 +1,115 @@
+import type { ReactNode } from 'react';
+import { STAGES, STAGE_LABELS } from '../../app/contract/run-terms.ts';
+import type { RunView } from '../../app/contract/views.ts';
+import { ToneIcon } from '../ui/tone.tsx';
+import type { Tone } from '../ui/tone.tsx';
+
+interface Milestone {
+  label: string;
+  tone: Tone;
+  detail?: ReactNode;
+  title?: string | undefined;
+}
+
+const TONE_WORDS: Record<Tone, string> = {
+  good: 'done',
+  warning: 'with warnings',
+  bad: 'failed',
+  busy: 'under way',
+  idle: 'not reached',
+  info: 'unknown',
+};
+const DELIVERIES = {
+  verified: { label: 'Delivered', tone: 'good' },
+  unverified: { label: 'Delivery unverified', tone: 'info' },
+  missing: { label: 'Dropped', tone: 'bad' },
+  altered: { label: 'Altered', tone: 'bad' },
+} as const;
+
+export function Milestones({ run }: { run: RunView }): ReactNode {
+  return (
+    <ol className="milestones" aria-label="Progress">
+      {milestonesOf(run).map(({ label, tone, detail, title }, index) => (
+        <li key={index} title={title} className={tone === 'idle' ? 'muted' : ''}>
+          <ToneIcon tone={tone} label={TONE_WORDS[tone]} />
+          {label}
+          {detail}
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function milestonesOf(run: RunView): Milestone[] {
+  const { host, login, delivery, wait, outcome } = run;
+  const isLive = run.phase === 'watching';
+  const waitingFor = (...names: string[]): Tone | null =>
+    isLive && names.includes(wait?.name ?? '') ? 'busy' : null;
+  const created: Milestone = {
+    label: 'Created',
+    tone: host ? 'good' : (waitingFor('image', 'create') ?? 'idle'),
+    title: host ?? undefined,
+  };
+  return [
+    ...(run.provider ? [created] : []),
+    {
+      label: 'SSH',
+      tone:
+        outcome?.verdict === 'unreachable'
+          ? 'bad'
+          : (waitingFor('ssh', 'reboot') ?? (login ? 'good' : 'idle')),
+      title: login ? `${login.user}@${host}, host key ${login.hostKey}` : run.loginFailure?.message,
+    },
+    {
+      ...(delivery ? DELIVERIES[delivery.status] : { label: 'Delivered', tone: 'idle' }),
+      detail: delivery?.status === 'verified' && (
+        <code className="muted">{delivery.held?.sha256.slice(0, 8)}</code>
+      ),
+      title: delivery?.message,
+    },
+    cloudInitMilestone(run, waitingFor('cloud-init', 'services')),
+    ...(run.checks.length > 0 ? [checksMilestone(run, waitingFor('checks'))] : []),
+  ];
+}
+
+function cloudInitMilestone({ cloudInit, outcome }: RunView, busy: Tone | null): Milestone {
+  const { stages, errors, hasEnded, presence } = cloudInit;
+  const current = STAGES.findLast((stage) => stages[stage] !== 'pending');
+  const hasFailed =
+    errors.length > 0 || presence !== 'present' || (outcome?.verdict === 'timed-out' && !hasEnded);
+  const word =
+    presence === 'present'
+      ? hasEnded
+        ? errors.length > 0
+          ? 'error'
+          : 'done'
+        : current && STAGE_LABELS[current]
+      : presence;
+  return {
+    label: 'cloud-init',
+    tone: busy ?? (hasFailed ? 'bad' : hasEnded ? 'good' : 'idle'),
+    detail: (
+      <>
+        <span className="stages">
+          {STAGES.map((stage) => (
+            <span key={stage} data-state={stages[stage]} title={`${STAGE_LABELS[stage]}: ${stages[stage]}`} />
+          ))}
+        </span>
+        <span className="muted">{word}</span>
+      </>
+    ),
+  };
+}
+
+function checksMilestone({ checks }: RunView, busy: Tone | null): Milestone {
+  const passed = checks.filter(({ result }) => result?.exitCode === 0).length;
+  return {
+    label: 'Checks',
+    tone: busy ?? (passed === checks.length ? 'good' : checks.some(({ result }) => result) ? 'bad' : 'idle'),
+    detail: (
+      <span className="muted">
+        {passed} of {checks.length}
+      </span>
+    ),
+  };
+}

@@ -1,0 +1,29 @@
+import { toast } from '../ui/toasts.tsx';
+import { describeStatus } from './status.ts';
+import { selectRun, useRuns } from './store.ts';
+
+/** Call it from a click: a browser ignores the question otherwise. */
+export function askToNotify(): void {
+  if (Notification.permission === 'default') void Notification.requestPermission();
+}
+
+export function announceEndedRuns(): void {
+  useRuns.subscribe((now, before) => {
+    if (now.runs === before.runs) return;
+    for (const { id, name, verdict, phase, exists } of now.runs) {
+      const wasWatching = before.runs.some((run) => run.id === id && run.phase === 'watching');
+      if (!wasWatching || !verdict) continue;
+      const { tone, label } = describeStatus(verdict, phase);
+      if (id !== now.selectedId) toast(tone, `${label}: ${name}`);
+      if (document.hasFocus() || Notification.permission !== 'granted') continue;
+      const notification = new Notification(`${label}: ${name}`, {
+        tag: id,
+        body: exists ? 'The instance is still running.' : '',
+      });
+      notification.addEventListener('click', () => {
+        window.focus();
+        selectRun(id);
+      });
+    }
+  });
+}

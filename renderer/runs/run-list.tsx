@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import type { RunListing } from '../../app/contract/views.ts';
+import { formatDuration } from '../../app/contract/wording.ts';
+import { Section } from '../project/section.tsx';
+import { Notice, ToneIcon } from '../ui/tone.tsx';
+import { describeStatus } from './status.ts';
+import { selectRun, useRuns } from './store.ts';
+import { useNow } from './use-now.ts';
+
+const MINUTE_MS = 60_000;
+
+export function RunList(): ReactNode {
+  const runs = useRuns((state) => state.runs);
+  const problems = useRuns((state) => state.problems);
+  const running = runs.filter(({ exists }) => exists);
+  return (
+    <>
+      <Section
+        title="Runs"
+        action={running.length > 0 && <span className="badge warning">{running.length} running</span>}
+        hint="Launches and watched hosts appear here."
+      >
+        {/* What may still cost money comes first. */}
+        {[...running, ...runs.filter(({ exists }) => !exists)].map((run) => (
+          <RunItem key={run.id} run={run} />
+        ))}
+      </Section>
+      {problems.map((problem) => (
+        <Notice key={problem} tone="warning">
+          {problem}
+        </Notice>
+      ))}
+    </>
+  );
+}
+
+function RunItem({ run: { id, name, verdict, phase, exists, startedAt } }: { run: RunListing }): ReactNode {
+  const isSelected = useRuns(({ selectedId }) => selectedId === id);
+  const age = useNow(MINUTE_MS / 4) - Date.parse(startedAt);
+  const { tone, label } = describeStatus(verdict, phase);
+  return (
+    <li>
+      <button type="button" className="item run-item" aria-current={isSelected} onClick={() => selectRun(id)}>
+        <ToneIcon tone={tone} />
+        <span className="fill">
+          <span className="clip">{name}</span>
+          <small className="clip">
+            {label} · {age < 2 * MINUTE_MS ? 'just now' : `${formatDuration(age)} ago`}
+          </small>
+        </span>
+        {exists && <span className="badge warning">running</span>}
+      </button>
+    </li>
+  );
+}

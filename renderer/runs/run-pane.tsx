@@ -1,0 +1,116 @@
+import { Power } from 'lucide-react';
+import { Suspense, lazy, useState } from 'react';
+import type { ReactNode } from 'react';
+import { LOG_SOURCES } from '../../app/contract/run-terms.ts';
+import type { RunView } from '../../app/contract/views.ts';
+import { LogViewer } from '../logs/log-viewer.tsx';
+import { Button } from '../ui/button.tsx';
+import { Tabs } from '../ui/tabs.tsx';
+import { MODIFIER_KEY } from '../ui/theme.ts';
+import { attempt } from '../ui/toasts.tsx';
+import { askToAttach } from './attach-dialog.tsx';
+import { Causes } from './causes.tsx';
+import { askToExplain } from './explain-dialog.tsx';
+import { Milestones } from './milestones.tsx';
+import './runs.css';
+import { useRuns } from './store.ts';
+import type { RunTab } from './store.ts';
+import { Timeline } from './timeline.tsx';
+import { Trace } from './trace.tsx';
+import { VerdictBar } from './verdict-bar.tsx';
+
+const TerminalPane = lazy(async () => ({
+  default: (await import('../terminal/terminal-pane.tsx')).TerminalPane,
+}));
+
+export function RunPane(): ReactNode {
+  const run = useRuns((state) => state.run);
+  const isLoading = useRuns(({ selectedId }) => selectedId !== null);
+  return (
+    <section className="pane" aria-label="Run">
+      {run ? <Run key={run.id} run={run} /> : !isLoading && <NoRun />}
+    </section>
+  );
+}
+
+function NoRun(): ReactNode {
+  return (
+    <div className="empty">
+      <Power />
+      <h2>Launch it, and watch it boot</h2>
+      <p>
+        Launch ({MODIFIER_KEY}Enter) boots the user-data in a local sandbox with real cloud-init. You get
+        proof that it arrived, and the line that failed if one did.
+      </p>
+      <div className="row">
+        <Button onClick={() => attempt(askToAttach())}>Watch a host…</Button>
+        <Button onClick={() => attempt(askToExplain([]))}>Explain saved logs…</Button>
+      </div>
+    </div>
+  );
+}
+
+function Run({ run }: { run: RunView }): ReactNode {
+  const tab = useRuns((state) => state.tab) ?? likeliestTab(run);
+  // The shell lives on behind the other tabs.
+  const [hasTerminal, setHasTerminal] = useState(false);
+  const source = LOG_SOURCES.find((candidate) => candidate === tab);
+  const select = (id: RunTab): void => {
+    useRuns.setState({ tab: id });
+    if (id === 'terminal') setHasTerminal(true);
+  };
+  return (
+    <>
+      <div className="bar run-heading">
+        <strong className="clip" title={run.id}>
+          {run.name}
+        </strong>
+        {run.fault && <span className="badge warning">simulated: {run.fault}</span>}
+        {run.host !== null || run.provider !== null ? (
+          <Milestones run={run} />
+        ) : (
+          <span className="fill muted">From saved logs</span>
+        )}
+        {run.provider && (
+          <small className="provider-state" title="What the provider says. It never decides the verdict.">
+            {run.provider}: {run.isDestroyed ? 'destroyed' : (run.providerState ?? 'no word yet')}
+          </small>
+        )}
+      </div>
+      <VerdictBar run={run} />
+      <div className="pane fill">
+        <div className="bar">
+          <Tabs label="Run" tabs={tabsOf(run)} selected={tab} onSelect={select} />
+        </div>
+        {source && <LogViewer key={source} run={run} source={source} />}
+        {tab === 'causes' && <Causes run={run} />}
+        {tab === 'timeline' && <Timeline boots={run.timeline} />}
+        {tab === 'trace' && <Trace entries={run.trace} />}
+        {hasTerminal && (
+          <Suspense>
+            <TerminalPane runId={run.id} isAvailable={run.canOpenTerminal} isShown={tab === 'terminal'} />
+          </Suspense>
+        )}
+      </div>
+    </>
+  );
+}
+
+/** The console, for as long as SSH has shown nothing. */
+function likeliestTab({ logs, outcome }: RunView): RunTab {
+  return LOG_SOURCES.find((source) => logs[source].lines > 0) ?? (outcome ? 'causes' : 'output');
+}
+
+function tabsOf({ outcome, trace, provider, host, logs }: RunView): { id: RunTab; title: ReactNode }[] {
+  const count = outcome?.causes.length ?? 0;
+  const tabs: { id: RunTab; title: ReactNode; isShown?: boolean }[] = [
+    { id: 'output', title: 'Output' },
+    { id: 'cloud-init', title: 'cloud-init.log' },
+    { id: 'causes', title: <>Causes {count > 0 && <span className="badge bad">{count}</span>}</> },
+    { id: 'timeline', title: 'Timeline' },
+    { id: 'trace', title: 'Trace', isShown: trace.length > 0 },
+    { id: 'console', title: 'Console', isShown: provider !== null || logs.console.lines > 0 },
+    { id: 'terminal', title: 'Terminal', isShown: provider !== null || host !== null },
+  ];
+  return tabs.filter(({ isShown = true }) => isShown);
+}

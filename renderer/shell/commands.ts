@@ -1,0 +1,45 @@
+import type { CommandId } from '../../app/contract/desktop.ts';
+import { desktop } from '../connection/api.ts';
+import { decodeIntoEditor } from '../files/decode.tsx';
+import { pickAndOpen } from '../files/open.tsx';
+import { save, saveAs, saveAsProject } from '../files/save.ts';
+import { newDocument } from '../files/templates.tsx';
+import { launch } from '../launch/launch.ts';
+import { askToAttach } from '../runs/attach-dialog.tsx';
+import { askToExplain } from '../runs/explain-dialog.tsx';
+import { isDialogOpen } from '../ui/dialog.tsx';
+import { attempt } from '../ui/toasts.tsx';
+
+const COMMANDS: Record<CommandId, () => Promise<void>> = {
+  new: newDocument,
+  open: pickAndOpen,
+  save,
+  'save-as': saveAs,
+  'save-as-project': saveAsProject,
+  decode: () => decodeIntoEditor(),
+  launch,
+  attach: askToAttach,
+  explain: () => askToExplain([]),
+};
+
+/** With Ctrl, or Command on a Mac. */
+const SHORTCUTS: Record<string, CommandId> = { enter: 'launch', o: 'open', s: 'save', 'shift+s': 'save-as' };
+
+export function runCommand(id: CommandId): void {
+  if (!isDialogOpen()) attempt(COMMANDS[id]());
+}
+
+export function listenForCommands(): void {
+  desktop?.onCommand(runCommand);
+  const onKey = (event: KeyboardEvent): void => {
+    const command = SHORTCUTS[`${event.shiftKey ? 'shift+' : ''}${event.key?.toLowerCase()}`];
+    // In a terminal, Ctrl-O and Ctrl-S belong to the guest.
+    const isForGuest = event.ctrlKey && (event.target as Element).closest?.('.xterm');
+    if (!command || !(event.ctrlKey || event.metaKey) || event.altKey || isForGuest) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) runCommand(command);
+  };
+  // Ahead of the editor, which has its own use for some of these keys.
+  window.addEventListener('keydown', onKey, { capture: true });
+}

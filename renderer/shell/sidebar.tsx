@@ -1,0 +1,87 @@
+import {
+  FilePlus2,
+  FileSearch,
+  FolderDown,
+  FolderOpen,
+  PackageOpen,
+  RadioTower,
+  Save,
+  Stethoscope,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import icon from '../../assets/icon.svg';
+import { info } from '../connection/api.ts';
+import { useDocument } from '../document/store.ts';
+import { showDoctor } from '../launch/doctor-dialog.tsx';
+import { Attachments } from '../project/attachments.tsx';
+import { Checks } from '../project/checks.tsx';
+import { Variables } from '../project/variables.tsx';
+import { RunList } from '../runs/run-list.tsx';
+import { IconButton } from '../ui/button.tsx';
+import { MODIFIER_KEY } from '../ui/theme.ts';
+import { attempt } from '../ui/toasts.tsx';
+import { runCommand } from './commands.ts';
+
+export function Sidebar(): ReactNode {
+  return (
+    <aside className="pane sidebar" aria-label="Project and runs">
+      <div className="bar">
+        <img src={icon} alt="" width={20} height={20} />
+        <h1 className="fill clip" title={`Firstboot ${info.version}`}>
+          Firstboot
+        </h1>
+        <IconButton icon={FilePlus2} label="New" onClick={() => runCommand('new')} />
+        <IconButton
+          icon={FolderOpen}
+          label="Open"
+          title={`Open (${MODIFIER_KEY}O)`}
+          onClick={() => runCommand('open')}
+        />
+        <IconButton
+          icon={Save}
+          label="Save"
+          title={`Save (${MODIFIER_KEY}S)`}
+          onClick={() => runCommand('save')}
+        />
+      </div>
+      <div className="fill scroll sections">
+        <Location />
+        <Variables />
+        <Attachments />
+        <Checks />
+        <RunList />
+      </div>
+      <nav className="tools" aria-label="Tools">
+        <button type="button" className="item" onClick={() => runCommand('attach')}>
+          <RadioTower /> Watch a host
+        </button>
+        <button type="button" className="item" onClick={() => runCommand('explain')}>
+          <FileSearch /> Explain logs
+        </button>
+        <button type="button" className="item" onClick={() => runCommand('decode')}>
+          <PackageOpen /> Decode user-data
+        </button>
+        <button type="button" className="item" onClick={() => attempt(showDoctor())}>
+          <Stethoscope /> Check the sandbox
+        </button>
+      </nav>
+    </aside>
+  );
+}
+
+function Location(): ReactNode {
+  const location = useDocument((state) => state.location);
+  const isDirty = useDocument((state) => state.isDirty);
+  const kind = location?.kind === 'project' ? 'Project' : 'File';
+  return (
+    <div className="row location" data-testid="location">
+      <div className="fill" title={location?.path}>
+        <strong className="clip">{location?.path.replace(/^.*[\\/]/, '') ?? 'Draft'}</strong>
+        <small className="clip">
+          {location ? `${kind}, ${isDirty ? 'with unsaved changes' : 'saved'}` : 'Not saved to a file'}
+        </small>
+      </div>
+      <IconButton icon={FolderDown} label="Save as a project" onClick={() => runCommand('save-as-project')} />
+    </div>
+  );
+}

@@ -1,0 +1,105 @@
+import { Fragment, useEffect, useId, useRef, useState } from 'react';
+import type { ReactNode } from 'react';
+import { create } from 'zustand';
+import { messageOf } from '../connection/api.ts';
+import { Button } from './button.tsx';
+import { Notice, Prose } from './tone.tsx';
+
+/** Null means that the user backed out. */
+export type Close<Answer> = (answer: Answer | null) => void;
+
+const useDialogs = create<{ open: { key: number; node: ReactNode }[] }>(() => ({ open: [] }));
+let nextKey = 0;
+
+export function ask<Answer = never>(render: (close: Close<Answer>) => ReactNode): Promise<Answer | null> {
+  return new Promise((resolve) => {
+    const key = nextKey++;
+    const node = render((answer) => {
+      useDialogs.setState(({ open }) => ({ open: open.filter((dialog) => dialog.key !== key) }));
+      resolve(answer);
+    });
+    useDialogs.setState(({ open }) => ({ open: [...open, { key, node }] }));
+  });
+}
+
+export function isDialogOpen(): boolean {
+  return useDialogs.getState().open.length > 0;
+}
+
+export async function confirm(title: string, text: string, yes: string): Promise<boolean> {
+  const answer = await ask<true>((close) => (
+    <Dialog title={title} close={close} submit={{ label: yes, run: () => close(true) }}>
+      <p style={{ whiteSpace: 'pre-line', overflowWrap: 'anywhere' }}>
+        <Prose text={text} />
+      </p>
+    </Dialog>
+  ));
+  return answer ?? false;
+}
+
+export function Dialogs(): ReactNode {
+  return useDialogs().open.map(({ key, node }) => <Fragment key={key}>{node}</Fragment>);
+}
+
+interface Props {
+  title: string;
+  close: Close<never>;
+  /** If `run` throws, the dialog stays open and shows why. */
+  submit?: { label: string; run: () => unknown; isDisabled?: boolean };
+  /** Further buttons, at the start of the footer. */
+  extras?: ReactNode;
+  isWide?: boolean;
+  children: ReactNode;
+}
+
+export function Dialog({ title, close, submit, extras, isWide, children }: Props): ReactNode {
+  const element = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  const [failure, setFailure] = useState<string | null>(null);
+  const [isBusy, setIsBusy] = useState(false);
+  useEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    element.current?.showModal();
+    return () => opener?.focus();
+  }, []);
+
+  const run = async (): Promise<void> => {
+    setIsBusy(true);
+    try {
+      await submit?.run();
+      setFailure(null);
+    } catch (error) {
+      setFailure(messageOf(error));
+    }
+    setIsBusy(false);
+  };
+  return (
+    <dialog
+      ref={element}
+      className={`dialog ${isWide ? 'wide' : ''}`}
+      aria-labelledby={titleId}
+      onClose={() => close(null)}
+    >
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void run();
+        }}
+      >
+        <h2 id={titleId}>{title}</h2>
+        {children}
+        {failure && <Notice tone="bad">{failure}</Notice>}
+        <footer className="row">
+          {extras && <div className="row fill">{extras}</div>}
+          <Button onClick={() => close(null)}>{submit ? 'Cancel' : 'Close'}</Button>
+          {submit && (
+            <Button type="submit" look="primary" disabled={isBusy || submit.isDisabled}>
+              {submit.label}
+            </Button>
+          )}
+        </footer>
+      </form>
+    </dialog>
+  );
+}
