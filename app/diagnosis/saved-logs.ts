@@ -2,8 +2,10 @@ import { LOG_SOURCES } from '../contract/run-terms.ts';
 import { currentBoots, pendingPowerChange } from '../run/boots.ts';
 import type { RunState } from '../run/fold.ts';
 import { openModule, runningScript } from '../run/log-digest.ts';
+import type { Boot } from '../run/log-digest.ts';
+import { isReboot } from './cut-short.ts';
 import { placeOfModule } from './module-keys.ts';
-import { blame, note } from './observation.ts';
+import { blame, cause, note } from './observation.ts';
 import type { Observation } from './observation.ts';
 import { wholeScript } from './scripts.ts';
 import type { Source } from './source.ts';
@@ -18,7 +20,7 @@ export function observeSavedLogs(state: RunState, source: Source, hasOtherCause:
     const message = 'The logs show the end of a boot but not its start, so a failure may have been left out.';
     return [blame(!hasOtherCause, 'log-incomplete', message, { fix: GIVE_ALL })];
   }
-  const found: Observation[] = [];
+  const found = state.digests['cloud-init'].bytes === 0 ? withoutMainLog(logs.flat(), source) : [];
   if (pendingPowerChange(state) === 'reboot')
     found.push(note('reboot-pending', 'The logs end before the reboot that `power_state` announced.'));
   if (state.digests.output.bytes === 0 && state.digests.console.bytes === 0)
@@ -33,6 +35,17 @@ export function observeSavedLogs(state: RunState, source: Source, hasOtherCause:
 
 const GIVE_ALL =
   'Give all of /var/log/cloud-init.log and /var/log/cloud-init-output.log, or the archive from `cloud-init collect-logs`.';
+
+function withoutMainLog(boots: Boot[], source: Source): Observation[] {
+  const message = 'Without cloud-init.log, it cannot be told whether any user-data arrived.';
+  const missing = note('main-log-missing', message, { fix: GIVE_ALL });
+  if (!boots.some(({ hasBegun, hasFinished }) => hasBegun && !hasFinished)) return [missing];
+  const details = { ...source.commands.find(isReboot)?.place, fix: GIVE_ALL };
+  return [
+    cause('cut-short', 'A boot ended before cloud-init did. cloud-init.log says what was running.', details),
+    missing,
+  ];
+}
 
 function unfinished(state: RunState, source: Source, isCause: boolean): Observation {
   const boot = currentBoots(state, 'cloud-init').at(-1);

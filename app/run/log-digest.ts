@@ -60,10 +60,17 @@ export function digestChunk(previous: LogDigest, source: LogSource, chunk: Uint8
     digest.newlines += 1;
     const line = text.length > LIMITS.lineLength ? text.slice(0, LIMITS.lineLength) : text;
     if (source === 'console') digestConsoleLine(digest, line);
-    else digestLine(digest, source, line.endsWith('\r') ? line.slice(0, -1) : line);
+    else digestLine(digest, source, withoutBlankEnd(line));
   }
   digest.recent = digest.recent.map((line) => ({ ...line, text: detach(line.text, 'latin1') }));
   return digest;
+}
+
+/** Not trimEnd(), which takes the last byte of `à` for a space. */
+function withoutBlankEnd(line: string): string {
+  let end = line.length;
+  while (line[end - 1] === ' ' || line[end - 1] === '\r') end -= 1;
+  return line.slice(0, end);
 }
 
 /** Takes in a last line that has no line end, such as a prompt. */

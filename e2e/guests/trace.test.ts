@@ -9,7 +9,7 @@ const PORTABLE = [
   'set -x\na=1\necho "$a"\nfalse\nfor i in 1 2; do echo $i; done',
   'cat <<EOF | tr a b; echo after\naaa\nEOF\nread -r line <<\'X\'\n$HOME\nX\necho "$line"\ncat\nprintf \'a\\nb\\n\' | while read -r x; do echo "got $x"; done',
   'echo \\\n  long # comment\n\nmissing-one\nf() {\n  missing-two\n}\nf\necho x >/none/x\necho "${UNSET?}"',
-  'set -- a "b c"\nIFS=1\ncase $1 in a) echo "$# $2";; *) ;; esac\nset -a\nA=1\nenv | grep -c ^_f\necho $-\ntrap \'echo "left with $?"\' EXIT\nsleep 0 &\nwait $!\nfalse',
+  'set -- a "b c"\nIFS=1\ncase $1 in a) echo "$# $2";; *) ;; esac\nset -a\nA=1\nenv | grep -c ^_f\necho $-\ntrap \'echo "left with $?"\' EXIT\nsleep 0 &\nwait "$!"\nfalse',
   'n=0\nwhile [ $n -lt 300 ]; do n=$((n + 1)); [ $n -gt 1 ] && continue; echo first; done\necho $n\nexec 2>&1 </dev/null\nexec sh -c "exit 9"',
 ];
 const BASH_ONLY = [

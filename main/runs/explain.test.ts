@@ -95,3 +95,19 @@ test('what is no log is refused, and nothing is stored', async () => {
   for (const [input, code] of refusals) await expect(explain([input])).rejects.toMatchObject({ code });
   expect(readdirSync(folder)).toEqual([]);
 });
+
+test('the output alone shows that a boot was cut short', async () => {
+  expect(await causesOf([file('a', `${BANNER}\n${BANNER}\n${FINISHED}\n`)])).toMatchObject([
+    { code: 'cut-short' },
+  ]);
+});
+
+test('spaces that a terminal adds to each line change nothing', async () => {
+  const warning = record('Failed at merging in cloud config part from part-001: empty cloud config').replace(
+    'DEBUG',
+    'WARNING',
+  );
+  expect(await causesOf([file('a', (LOG + warning).replaceAll('\n', '   \n'))])).toMatchObject([
+    { code: 'part-empty' },
+  ]);
+});
