@@ -1,8 +1,10 @@
 import { pendingPowerChange } from '../run/boots.ts';
 import type { LoginFailure } from '../run/events.ts';
 import type { RunState } from '../run/fold.ts';
+import { recentLines } from '../run/log-digest.ts';
 import { NOWHERE, cause } from './observation.ts';
 import type { Observation, Place } from './observation.ts';
+import { wholeScript } from './scripts.ts';
 import type { Source } from './source.ts';
 
 type Door = 'refused' | 'filtered' | 'unresolved' | 'closed';
@@ -65,10 +67,25 @@ function compareHostKeys({ login, digests }: RunState): Observation[] {
   ];
 }
 
-function neverLoggedIn({ loginFailure }: RunState, source: Source): Observation {
+function neverLoggedIn({ loginFailure, digests }: RunState, source: Source): Observation {
   if (loginFailure?.reason === 'denied') return lockedOut(loginFailure, source);
   const door = (loginFailure?.reason ?? 'filtered') as Door;
   const { message, fix } = SHUT_DOORS[door];
+  const boot = digests.console.boots.at(-1);
+  if (boot?.hasBegun && !boot.hasConfigured && door !== 'unresolved') {
+    const early = source.scripts.findLast(({ kind }) => kind === 'bootcmd' || kind === 'boothook');
+    return cause(
+      `ssh-${door}`,
+      `${message} The console shows cloud-init still in its network stage, which sshd waits for.`,
+      {
+        ...(early && wholeScript(early)),
+        evidence: recentLines(digests.console)
+          .map(({ text }) => text)
+          .join('\n'),
+        fix: 'Boothooks, `bootcmd` and #include run in that stage. Move slow work to `runcmd`, or raise the timeout.',
+      },
+    );
+  }
   return cause(`ssh-${door}`, message, {
     ...(door === 'unresolved' ? NOWHERE : findBlocker(source)),
     evidence: loginFailure?.message ?? 'Time ran out during the first attempt to connect.',

@@ -3,6 +3,7 @@ import { currentBoots } from '../run/boots.ts';
 import type { SeenSign } from '../run/digest-types.ts';
 import type { Cause } from '../run/events.ts';
 import type { RunState } from '../run/fold.ts';
+import { RUNS_PER_COMMAND } from '../run/trace-records.ts';
 import { findCulprit } from './blame-command.ts';
 import type { Culprit } from './blame-command.ts';
 import { NOWHERE, cause, note, quoted } from './observation.ts';
@@ -57,10 +58,11 @@ export function findFailures(
 ): Failure[] {
   const from = fullestOutput(state);
   const hasEnded = currentBoots(state, 'cloud-init').some((boot) => boot.hasFinished);
+  const isCleared = clearedByTrace(state);
   // Under `set -e`, a script that ended well has cleared each command that would have stopped it.
   const canHaveFailed = (command: Command): boolean =>
     !(hasEnded && wouldStopScript(command) && command.script.kind !== 'file' && !hasFailed(command.script)) &&
-    !passedInTrace(command, state);
+    !isCleared(command);
   return currentBoots(state, from)
     .filter(({ banner, signs }) => banner !== '' || signs.length > 0)
     .flatMap(({ signs, signal }, index) =>
@@ -85,13 +87,18 @@ export function wouldStopScript({ isUnderErrexit, isHandled, isMasked, inFunctio
   return isUnderErrexit && !isHandled && !isMasked && inFunction === null;
 }
 
-function passedInTrace({ place, text }: Command, { trace, tracePoints }: RunState): boolean {
-  const point = tracePoints.find(
-    ({ file, line, command }) => file === place.file && line === place.line && command === text,
+/** Tells whether a trace shows that a command never failed. Beyond its limits, a trace clears nothing. */
+function clearedByTrace({ trace, tracePoints }: RunState): (command: Command) => boolean {
+  const runs = new Map<number, number>();
+  for (const { point, exitCode } of trace)
+    runs.set(point, (runs.get(point) ?? 0) + (exitCode === 0 ? 1 : Infinity));
+  const cleared = new Set(
+    tracePoints
+      .filter(({ id }) => (runs.get(id) ?? Infinity) < RUNS_PER_COMMAND)
+      .map(({ file, line, command }) => `${file}:${line}:${command}`),
   );
-  if (!point || /\$\(|`|-c /.test(text)) return false;
-  const runs = trace.filter((entry) => entry.point === point.id);
-  return trace.length > 0 && runs.every(({ exitCode }) => exitCode === 0);
+  // The status of a command says nothing about those inside it.
+  return ({ place, text }) => !/\$\(|`|-c /.test(text) && cleared.has(`${place.file}:${place.line}:${text}`);
 }
 
 function isPrintedOnPurpose({ text }: SeenSign, { commands }: Source): boolean {
@@ -193,13 +200,15 @@ export function observeRedirects({ trace }: RunState, { commands }: Source): Obs
 
 /** With a trace, even a command that fails in silence shows. */
 export function observeTrace({ trace, tracePoints }: RunState, source: Source): Observation[] {
+  const points = new Map(tracePoints.map((point) => [point.id, point]));
+  const functions = new Set(source.commands.map(({ inFunction }) => inFunction));
   return trace.flatMap(({ point: id, exitCode, isHandled, command, logLine, durationMs }) => {
-    const point = tracePoints.find((other) => other.id === id);
+    const point = points.get(id);
     // A command without a duration ended its script, which has a cause of its own.
     if (!point || !exitCode || isHandled || durationMs === null) return [];
     const { file, line } = point;
     // A function's failure is that of a command inside it.
-    if (source.commands.some(({ inFunction }) => inFunction === command.split(' ', 1)[0])) return [];
+    if (functions.has(command.split(' ', 1)[0] ?? '')) return [];
     return cause(
       'command-failed',
       `${quoted(command)} exited with ${exitCode}, and cloud-init did not notice.`,

@@ -136,6 +136,17 @@ describe('access', () => {
     expect(await withConsole(line(OTHER_KEY))).toEqual(['ready']);
   });
 
+  test('sshd that waits for a slow bootcmd points at it', async () => {
+    const events = [
+      log('console', [`cloud-init[70]: ${banner('init')}`]),
+      { type: 'login-failed', reason: 'refused', message: 'no' },
+    ];
+    expect((await judged('#cloud-config\nbootcmd: [sleep 900]\n', events)).all).toEqual([
+      'unreachable',
+      'ssh-refused:2',
+    ]);
+  });
+
   test('an error on the console outranks the login that it prevented', async () => {
     const lines = [banner('init-local'), record('Running module users_groups (<module>) failed', 'WARNING')];
     const events = [
@@ -258,6 +269,11 @@ describe('a command in the middle of a script', () => {
     expect((await printing(body, CANNOT_COPY)).all).toEqual(['ready']);
   });
 
+  test('a function that ends in a test only answers a question', async () => {
+    const script = 'exists() { id "$1"; }\nexists app && echo there';
+    expect((await printing(script, "id: 'app': no such user")).all).toEqual(['ready']);
+  });
+
   test('a fallback that fails too is a cause', async () => {
     expect((await printing('cp /a /b ||\n  cp /a /b', CANNOT_COPY, CANNOT_COPY)).all).toEqual([
       'degraded',
@@ -329,6 +345,21 @@ describe('boots', () => {
     const logs = log('cloud-init', [...boot(exits('part-001', 1)), ...boot([], 'i-1', 2)]);
     expect((await judged(SCRIPT, settled(logs))).verdict).toBe('failed');
   });
+
+  test.for(['/usr/lib/python3.13/selectors.py', '<frozen importlib._bootstrap>'])(
+    'a reboot that stops cloud-init in %s after the scripts is no error',
+    async (file) => {
+      const stopped = [
+        mark('start', 'config-keys_to_console'),
+        record(`  Filename: ${file}`, 'ERROR'),
+        record('failed stage modules-final', 'ERROR'),
+      ];
+      const logs = log('cloud-init', [...bootStart(), ...stopped, ...boot([], 'i-1', 2)]);
+      expect(
+        (await judged('#!/bin/sh\nreboot\n', settled(logs, status({ errors: ['sys.exit(1) called'] })))).all,
+      ).toEqual(['ready']);
+    },
+  );
 
   test('a reset cuts a script short, unless the reboot was its last step', async () => {
     const logs = log('cloud-init', [

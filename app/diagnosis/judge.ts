@@ -71,13 +71,20 @@ async function observe(state: RunState, files: SourceFile[]): Promise<Observatio
 
 /** cloud-init repeats itself, and one line needs one cause: the first, which says the most. */
 function distinct(observations: Observation[]): Observation[] {
-  const isRepeat = (item: Observation, earlier: Observation): boolean => {
-    const isSamePlace = item.file === earlier.file && item.line === earlier.line;
-    if (isSamePlace && item.code === earlier.code && item.message === earlier.message) return true;
-    if (!isSamePlace || item.line === null || (earlier.isNote && !item.isNote)) return false;
-    return /^(?:command-failed|command-handled|cloud-init-warning|part-empty)$/.test(item.code);
-  };
-  return observations.filter(
-    (item, index) => !observations.slice(0, index).some((earlier) => isRepeat(item, earlier)),
+  const byPlace = new Map<string, Observation[]>();
+  return observations.filter((item) => {
+    const place = `${item.file}:${item.line}`;
+    const earlier = byPlace.get(place) ?? [];
+    if (earlier.some((other) => isRepeat(item, other))) return false;
+    byPlace.set(place, [...earlier, item]);
+    return true;
+  });
+}
+
+function isRepeat(item: Observation, earlier: Observation): boolean {
+  if (earlier.isNote && !item.isNote) return false;
+  if (item.code === earlier.code && item.message === earlier.message) return true;
+  return (
+    item.line !== null && /^(?:command-failed|command-handled|cloud-init-warning|part-empty)$/.test(item.code)
   );
 }

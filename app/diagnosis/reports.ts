@@ -2,6 +2,7 @@ import type { LogSource } from '../contract/run-terms.ts';
 import { currentBoots } from '../run/boots.ts';
 import type { Cause } from '../run/events.ts';
 import type { RunState } from '../run/fold.ts';
+import { SIGNAL } from '../run/log-digest.ts';
 import type { Boot, Complaint } from '../run/log-digest.ts';
 import { moduleName } from '../run/log-record.ts';
 
@@ -40,13 +41,14 @@ export function collectReports(state: RunState): Report[] {
     if (same?.detail.length === 0) same.detail = error.detail;
     // A stage that a signal ends leaves its exit status as its error.
     const isExplained =
-      failedModuleOf(error) === null && (hasFailedStage || (wasStopped && /^\d*$/.test(error.text)));
+      failedModuleOf(error) === null &&
+      (hasFailedStage || (wasStopped && /^\d*$|^sys\.exit\(/.test(error.text)));
     if (!same && !isExplained && !(wasStopped && isAfterSignal(error, logged))) reports.push(error);
   }
   const warnings = state.cloudInit.warnings.map(fromStatusWarning);
   add(
     warnings.filter(
-      (warning) => !(wasStopped && isAfterSignal(warning, logged)) && !isSignalWording(warning.text),
+      (warning) => !(wasStopped && isAfterSignal(warning, logged)) && !SIGNAL.test(warning.text),
     ),
   );
   return reports;
@@ -69,10 +71,6 @@ function reportsOf({ complaints, signal }: Boot, source: LogSource): Report[] {
 
 function isAfterSignal({ text }: Report, boots: Boot[]): boolean {
   return boots.some(({ complaints }) => complaints.some((other) => other.text === text));
-}
-
-function isSignalWording(text: string): boolean {
-  return /^\s*Filename: \/|received SIG|^Received signal/.test(text);
 }
 
 function bare(level: string, text: string, detail: string[]): Report {

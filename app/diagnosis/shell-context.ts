@@ -35,9 +35,12 @@ export function changeFor(
       const following = children[index + 1];
       const readsStatus =
         following !== undefined && /\$\{?(?:\?|PIPESTATUS)/.test(firstLine(following, text));
+      // A function that ends in a test passes the answer on.
+      const isAnswer =
+        !following && context.inFunction !== null && node.type === 'Statement' && isProbe(node.command);
       return {
         ...(parent.type === 'Script' && parent.pos === 0 && { statementOffset: node.pos }),
-        isHandled: context.isHandled || readsStatus,
+        isHandled: context.isHandled || readsStatus || isAnswer,
       };
     }
     case 'Statement':
@@ -108,8 +111,7 @@ export function isQuestion({ command }: Statement, context: Context, text: strin
       command.operators.at(-1) === '&&' &&
       (command.commands.slice(0, -1).some(isProbe) || isRetry(command, context, text))
     );
-  // A function that ends in a test passes the answer on.
-  if (context.inFunction !== null && isProbe(command)) return true;
+
   if (command.type === 'Pipeline') return command.prefixes.some(({ type }) => type === 'Negation');
   return (
     command.type === 'ArithmeticCommand' ||

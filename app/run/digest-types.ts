@@ -68,6 +68,8 @@ export interface Boot {
   userDataRead: (LogLine & { bytes: number }) | null;
   /** The log shows the stage that reads the user-data begin. */
   hasBegun: boolean;
+  /** It got past that stage, for which sshd waits. */
+  hasConfigured: boolean;
   hasFinished: boolean;
 }
 

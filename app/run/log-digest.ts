@@ -25,7 +25,7 @@ const USER_DATA_SIZE =
   /^Read(?:ing)? (\d+) bytes from .*\/user[-_]data(?:\.txt)?\s*$|^Writing to \S+\/user-data\.txt - wb: \S+ (\d+) bytes/;
 const POWER_CHANGE_CANCELLED = /condition not met|do not apply change|Unexpected (?:error|Exception)/;
 // 25.1 overwrites the words of this message with the stack that should follow them.
-const SIGNAL = /^(?:Cloud-init \S+ received SIG|Received signal \d+|\s*Filename: \/)/;
+export const SIGNAL = /^(?:Cloud-init \S+ received SIG|Received signal \d+|\s*Filename: [/<])/;
 
 export function emptyDigest(): LogDigest {
   return {
@@ -97,6 +97,7 @@ function digestLine(digest: LogDigest, source: LogSource, text: string): void {
   if (isNewBoot || digest.boots.length === 0) startBoot(digest, banner ? detach(message) : '');
   const boot = digest.boots.at(-1) as Boot;
   if (banner?.[1] === 'init') boot.hasBegun = true;
+  if (banner?.[1]?.startsWith('modules')) boot.hasConfigured = true;
   if (banner?.[2]) boot.hasFinished = true;
   if (source === 'cloud-init' && text.startsWith(TRACE_PREFIX))
     return addTraceRecord(boot.traced, text, digest.newlines);
@@ -131,6 +132,7 @@ function startBoot(digest: LogDigest, banner: string): void {
     powerCommand: null,
     userDataRead: null,
     hasBegun: false,
+    hasConfigured: false,
     hasFinished: false,
   });
 }

@@ -3,6 +3,9 @@ import type { TraceRecord } from './digest-types.ts';
 /** A traced script appends its records to cloud-init.log: the prefix, `start` or `end`, the point, `$?` and the uptime. */
 export const TRACE_PREFIX = 'firstboot-trace: ';
 
+/** A loop must not flood the log. */
+export const RUNS_PER_COMMAND = 50;
+
 const MAX_RECORDS = 5000;
 
 export function addTraceRecord(records: TraceRecord[], text: string, line: number): void {

@@ -1,6 +1,6 @@
 import { forEachChild, parse } from 'unbash';
 import type { Statement, SyntaxNode } from 'unbash';
-import { TRACE_PREFIX } from '../run/trace-records.ts';
+import { RUNS_PER_COMMAND, TRACE_PREFIX } from '../run/trace-records.ts';
 
 /** A stretch of a script that is one command, pipeline or `&&` list. */
 export interface Stretch {
@@ -9,8 +9,7 @@ export interface Stretch {
   end: number;
 }
 
-export const TRACE_LOG = '/var/log/cloud-init.log';
-export const RUNS_PER_COMMAND = 50;
+const TRACE_LOG = '/var/log/cloud-init.log';
 
 // A script that watches its own commands would see the added ones.
 const WATCHES_ITSELF =
@@ -65,12 +64,7 @@ function isTraceable({ command }: Statement): boolean {
  * The recorder returns the status that it was called with, which keeps `$?`. Left of `&&` that does not set off
  * `set -e` or an ERR trap, and without stderr it stays out of what `set -x` prints.
  */
-export function instrument(
-  text: string,
-  stretches: readonly Stretch[],
-  firstId: number,
-  log: string = TRACE_LOG,
-): string {
+export function instrument(text: string, stretches: readonly Stretch[], firstId: number): string {
   const record = (edge: string, index: number): string => `{ _fb ${edge} ${firstId + index}&&:;} 2>/dev/null`;
   const insertions = stretches.flatMap(({ offset, end }, index) => [
     { at: offset, order: index, text: `${record('start', index)};` },
@@ -79,7 +73,7 @@ export function instrument(
   ]);
   const [first] = parse(text).commands;
   if (!first || stretches.length === 0) return text;
-  insertions.push({ at: first.pos, order: -Infinity, text: recorder(log) });
+  insertions.push({ at: first.pos, order: -Infinity, text: recorder() });
   let result = '';
   let copied = 0;
   for (const insertion of insertions.toSorted(
@@ -92,7 +86,7 @@ export function instrument(
 }
 
 /** Built-ins only, so that it starts no process and needs no PATH. */
-function recorder(log: string): string {
+function recorder(): string {
   const steps = [
     'set -- "$?" "$-" "$1" "$2"',
     // Under `set -a`, its variables would reach the environment of the user's commands.
@@ -101,7 +95,7 @@ function recorder(log: string): string {
     `if command test "$_fb_n" -le ${2 * RUNS_PER_COMMAND}`,
     'then _fb_t=',
     'IFS= command read -r _fb_t </proc/uptime',
-    `command echo "${TRACE_PREFIX}$3 $4 $1 $_fb_t" >>${log}`,
+    `command echo "${TRACE_PREFIX}$3 $4 $1 $_fb_t" >>${TRACE_LOG}`,
     'fi',
     'case $2 in *a*) set -a;esac',
     'return "$1"',
