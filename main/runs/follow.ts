@@ -49,19 +49,23 @@ export class Follower {
   async follow(shell: GuestShell): Promise<void> {
     const { recording } = this.watch;
     this.status = null;
-    for (;;) {
+    for (let isFirst = true; ; isFirst = false) {
+      // The questions queue up behind the wait, so a change costs no further round trip.
       // The status is read before the logs, so the logs are never behind what it says.
-      const [status] = await Promise.all([readStatus(shell), this.readLogs(shell)]);
+      const [, status] = await Promise.all([
+        isFirst || this.backlog() > 0 ? undefined : waitForChange(shell),
+        readStatus(shell),
+        this.readLogs(shell),
+      ]);
       const presence = await this.probe(shell, status);
       const isOver = status.hasEnded || presence !== 'present';
-      if (isOver) await this.drainLogs(shell);
       this.recordStatus({ ...status, presence });
+      if (isOver) await this.drainLogs(shell);
 
       const isStored = isOver || status.stages.init === 'done' || status.stages.init === 'failed';
       if (isStored && !recording.state.delivery) await this.proveDelivery(shell);
       if (!isOver) announceWait(recording, 'cloud-init', describeProgress(recording.state));
       else if (await this.settle(shell, status)) return;
-      if (this.backlog() === 0) await waitForChange(shell);
     }
   }
 
@@ -159,8 +163,8 @@ export class Follower {
       return answer;
     };
     // Without the log, a pending power_state shows only once it has acted.
-    if (status.hasEnded && this.tails.some(({ tail }) => !tail.isReadable))
-      await waitForCloudInitToExit(shell);
+    const isLogUnread = isLogFull(recording, 'cloud-init') || this.tails.some(({ tail }) => !tail.isReadable);
+    if (status.hasEnded && isLogUnread) await waitForCloudInitToExit(shell);
     if (await isRebooting()) return false;
 
     const started = await findStartedUnits(filesOfRun(recording));

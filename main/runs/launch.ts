@@ -8,7 +8,6 @@ import { toStoredBytes, toStoredFile } from '../../app/run/stored-files.ts';
 import type { Provider } from '../providers/provider.ts';
 import { findProvider } from '../providers/registry.ts';
 import type { Connection } from '../ssh/connection.ts';
-import { generateKeyPair } from '../ssh/keys.ts';
 import type { Home } from '../store/home.ts';
 import { writePrivate } from '../store/json-file.ts';
 import { launchKeyPath, writeLedgerEntry } from '../store/ledger.ts';
@@ -17,10 +16,8 @@ import type { Recording } from '../store/recording.ts';
 import { beginRun } from './active-run.ts';
 import type { ActiveRun } from './active-run.ts';
 import { destroyInstance } from './destroy.ts';
-import { launchedTarget } from './launched-target.ts';
 import { passLint } from './lint-gate.ts';
 import { announceWait } from './watch-context.ts';
-import { watchGuest } from './watch.ts';
 
 export interface LaunchRequest {
   userData: UserData;
@@ -71,7 +68,11 @@ export async function startLaunch(home: Home, request: LaunchRequest): Promise<A
 async function drive(launch: Launch): Promise<void> {
   const { home, provider, options, recording, stop } = launch;
   const { id, name } = recording.state;
-  await provider.prepare(options, (message) => announceWait(recording, 'image', message), stop);
+  // The SSH library and the watcher are slow to load, so they do it while the provider and the guest are at work.
+  const [, { generateKeyPair }] = await Promise.all([
+    provider.prepare(options, (message) => announceWait(recording, 'image', message), stop),
+    import('../ssh/keys.ts'),
+  ]);
   stop.throwIfAborted();
 
   // The ledger hears of the instance before the provider does, so no crash can leave one unlisted.
@@ -96,6 +97,10 @@ async function drive(launch: Launch): Promise<void> {
     await writeLedgerEntry(home, entry);
     recording.append({ type: 'created', host: access.host });
 
+    const [{ launchedTarget }, { watchGuest }] = await Promise.all([
+      import('./launched-target.ts'),
+      import('./watch.ts'),
+    ]);
     const guest = {
       target: await launchedTarget(home, entry),
       readState: async () => (await provider.inspect(id))?.state ?? null,

@@ -35,7 +35,11 @@ export async function waitForChange(shell: GuestShell): Promise<void> {
   await shell.run(`
     tries=0
     while [ $tries -lt 25 ]; do
-      sleep 0.04 || { sleep 1; tries=25; }
+      # The pause keeps a busy log from making this a busy loop. The end does not have to sit it out.
+      for half in 1 2; do
+        if [ -z "$has_ended" ] && [ -e ${RESULT} ]; then has_ended=yes; break 2; fi
+        sleep 0.02 || { sleep 1; tries=25; break; }
+      done
       stamp=$(stat -L -c '%i %s %y' ${files})
       [ "$stamp" = "$last_stamp" ] || break
       tries=$((tries + 1))
