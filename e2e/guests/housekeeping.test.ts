@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect } from 'vitest';
 import { globalFlags, isRemote, podmanHas } from '../../main/providers/sandbox/podman.ts';
+import { findHome } from '../../main/store/home.ts';
+import { removeLedgerEntry, writeLedgerEntry } from '../../main/store/ledger.ts';
 import type { Desk } from '../support/cli.ts';
 import { launch } from '../support/guest.ts';
 import { gate, test } from '../support/machine.ts';
@@ -94,6 +96,26 @@ describe.concurrent('list and destroy', () => {
     ]);
     expect((await desk.run(['destroy', id])).exitCode).toBe(0);
     expect((await desk.json(['destroy', '../other'])).json.error.code).toBe('unknown-run');
+  });
+
+  test('do not take an instance on another Podman for gone', async ({ desk }) => {
+    const home = findHome(desk.dataFolder);
+    const unknown = { host: null, user: null, hostKey: null };
+    const entry = {
+      id: 'far',
+      name: 'far',
+      provider: 'sandbox',
+      createdAt: new Date().toISOString(),
+      ...unknown,
+    };
+    await writeLedgerEntry(home, { ...entry, scope: 'another-podman' });
+    const { json, exitCode } = await desk.json(['destroy', 'far']);
+    expect([json.error.code, exitCode, namesIn(desk, 'ledger')]).toEqual([
+      'launched-elsewhere',
+      69,
+      ['far.json'],
+    ]);
+    await removeLedgerEntry(home, 'far');
   });
 
   test('do not forget an instance whose files are damaged', async ({ desk }) => {

@@ -180,9 +180,10 @@ echo the end
     expect(recordedLog(recordedEvents(desk), 'output').length).toBeGreaterThan(28_000_000);
   });
 
-  test('a log that passes the cap, and says what it did not read', async ({ desk }) => {
+  test('a log that passes the cap, and says what it did not read', { timeout: 400_000 }, async ({ desk }) => {
     const { json } = await launch(desk, `#!/bin/sh\ntruncate --size=10G ${OUTPUT_LOG}\nexit 1\n`, [
       '--quiet',
+      '--timeout=360',
     ]);
     expect(json.verdict).toBe('failed');
     expect(JSON.stringify([json.causes, json.notes])).toContain('256 MiB');

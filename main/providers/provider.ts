@@ -26,6 +26,8 @@ export interface InstanceStatus {
 export interface Provider {
   id: CarrierId;
   describe(): ProviderForm;
+  /** Which account or engine the calls go to just now, without any secret. Null for the default one. */
+  scope?(): string | null;
   /** The default image if `id` is undefined. An unknown id throws. */
   resolveImage(id: string | undefined): ProviderForm['images'][number];
   /** Slow groundwork that creates nothing which needs destroying, such as building an image. */

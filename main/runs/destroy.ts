@@ -15,10 +15,20 @@ import { recordingPath } from './active-run.ts';
 /** For the holder of the run's lock. The ledger lets go only once the provider has confirmed. */
 export async function destroyInstance(
   home: Home,
-  { id, provider }: Pick<LedgerEntry, 'id' | 'provider'>,
+  { id, provider: providerId, scope }: Pick<LedgerEntry, 'id' | 'provider' | 'scope'>,
   recording: Recording | null,
 ): Promise<void> {
-  await findProvider(provider).destroy(id);
+  const provider = findProvider(providerId);
+  // Looking in the wrong place also finds nothing, and the instance would be forgotten while it runs.
+  const isElsewhere = scope !== undefined && scope !== (provider.scope?.() ?? null);
+  if (isElsewhere && !(await provider.inspect(id))) {
+    throw new FirstbootError(
+      'provider',
+      'launched-elsewhere',
+      `${id} was launched on ${scope ?? `the default ${providerId}`}, and is not here. Destroy it there, or delete its file in ${home.ledger} if that place is gone.`,
+    );
+  }
+  await provider.destroy(id);
   await removeLedgerEntry(home, id);
   recording?.append({ type: 'destroyed' });
 }

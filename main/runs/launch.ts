@@ -80,6 +80,7 @@ async function drive(launch: Launch): Promise<void> {
     id,
     name,
     provider: provider.id,
+    scope: provider.scope?.() ?? null,
     createdAt: new Date().toISOString(),
     host: null,
     user: null,

@@ -11,6 +11,8 @@ const entrySchema = z.object({
   id: z.string(),
   name: z.string(),
   provider: z.string(),
+  /** The provider's account or engine that holds it, if that is not the default one. */
+  scope: z.string().nullish(),
   createdAt: z.string(),
   /** Null until the provider has answered. */
   host: z.string().nullable(),

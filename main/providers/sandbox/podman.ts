@@ -13,11 +13,14 @@ export interface PodmanResult {
   stderr: string;
 }
 
+/** The Podman that the environment names, less any password in its address. */
+export function chosenPodman(): string | null {
+  const chosen = process.env['CONTAINER_CONNECTION'] || process.env['CONTAINER_HOST'];
+  return chosen ? chosen.replace(/^(\w+:\/\/[^:/@]*):.*@/, '$1@') : null;
+}
+
 export function isRemote(): boolean {
-  return (
-    process.platform !== 'linux' ||
-    Boolean(process.env['CONTAINER_HOST'] || process.env['CONTAINER_CONNECTION'])
-  );
+  return process.platform !== 'linux' || chosenPodman() !== null;
 }
 
 /** Flags for every call. crun, the usual runtime, cannot start a container on hybrid cgroups. */

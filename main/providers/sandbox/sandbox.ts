@@ -6,7 +6,7 @@ import type { Access, CreateRequest, InstanceStatus, Provider } from '../provide
 import { ensureImage } from './build-image.ts';
 import { applyFault } from './faults.ts';
 import { IMAGES, findImage, imageTag } from './images.ts';
-import { podman, podmanHas, requireSuccess, tryPodman, ulimitFlags } from './podman.ts';
+import { chosenPodman, podman, podmanHas, requireSuccess, tryPodman, ulimitFlags } from './podman.ts';
 import { relayRoute } from './relay.ts';
 import { SEED_FOLDER, seedArchive } from './seed.ts';
 
@@ -28,6 +28,7 @@ const containerListSchema = z.array(
 export const sandbox: Provider = {
   id: 'sandbox',
   describe,
+  scope: chosenPodman,
   resolveImage: findImage,
   prepare: (options, onProgress, signal) => ensureImage(findImage(options.image), onProgress, signal),
   create,
