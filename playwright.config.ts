@@ -1,11 +1,19 @@
 import { defineConfig } from '@playwright/test';
 import which from 'which';
+import { findElectron, windowObstacle } from './scripts/electron-binary.mjs';
 
 export const CHROMIUM = {
   // Playwright's own download is used where the system has none.
   executablePath: which.sync('chromium', { nothrow: true }) ?? undefined,
   args: ['--disable-background-networking', '--disable-component-update', '--disable-quic'],
 };
+
+const electronObstacle = findElectron()
+  ? windowObstacle()
+  : 'Its binary is not installed ("npm start" gets it)';
+// Each worker loads this file again.
+if (electronObstacle && process.env['TEST_WORKER_INDEX'] === undefined && !process.env['VITEST'])
+  console.log(`The journeys are skipped in Electron, and run in Chromium only. ${electronObstacle}.`);
 
 export default defineConfig({
   testDir: 'e2e/journeys',
@@ -15,5 +23,5 @@ export default defineConfig({
   workers: 2,
   reporter: 'list',
   use: { launchOptions: CHROMIUM, viewport: { width: 1440, height: 900 }, actionTimeout: 30_000 },
-  projects: [{ name: 'web' }, { name: 'electron' }],
+  projects: [{ name: 'web' }, ...(electronObstacle ? [] : [{ name: 'electron' }])],
 });

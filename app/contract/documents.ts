@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Decoded } from '../userdata/decode.ts';
-import { FAULTS, GZIP_MODES, DEFAULT_TIMEOUT_SECONDS } from './launch-terms.ts';
+import { DEFAULT_CHECK_RETRY_SECONDS, DEFAULT_TIMEOUT_SECONDS, FAULTS, GZIP_MODES } from './launch-terms.ts';
 import { bytesSchema, fileSchema, variablesSchema } from './project.ts';
 import type { Project } from './project.ts';
 
@@ -39,6 +39,7 @@ export const settingsSchema = z.object({
   fault: z.enum(FAULTS).optional(),
   user: z.string().default(''),
   checkUser: z.string().default(''),
+  checkRetrySeconds: z.number().default(DEFAULT_CHECK_RETRY_SECONDS),
   timeoutSeconds: z.number().default(DEFAULT_TIMEOUT_SECONDS),
 });
 export type Settings = z.output<typeof settingsSchema>;

@@ -17,6 +17,8 @@ export const logFilterSchema = z.object({
   search: searchSchema.nullable().default(null),
   /** The first lines of the tracebacks whose frames are shown. */
   unfolded: z.union([z.literal('all'), z.array(z.number()).max(1000)]).default('all'),
+  /** Leaves out what every boot prints, whatever its user-data. */
+  hidesRoutine: z.boolean().default(false),
   /** Only lines that themselves tell of a warning or an error, without those that continue them. */
   problemsOnly: z.boolean().default(false),
 });

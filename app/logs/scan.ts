@@ -4,6 +4,7 @@ import type { LogSource, Stage } from '../contract/run-terms.ts';
 import { messageOf, refused } from '../errors.ts';
 import { readMarker, readRecordHead } from '../run/log-record.ts';
 import { LONGEST_LINE, levelOf, startsTraceback, visibleText, withoutColours } from './line-text.ts';
+import { isRoutine } from './routine-lines.ts';
 
 /** All that a scan must remember to go on with the next chunk. */
 export interface ScanState {
@@ -15,6 +16,7 @@ export interface ScanState {
   /** Of the latest record, which the lines that continue it share. */
   level: Level;
   isInFold: boolean;
+  isInHostKey: boolean;
 }
 
 export interface Scanned {
@@ -31,12 +33,22 @@ const PARTIAL_BYTES = 4 * LONGEST_LINE;
 const BANNER = /Cloud-init v\. \S+ running '([\w:-]+)'/;
 
 export function startOfLog(): ScanState {
-  return { line: 1, partial: new Uint8Array(), stage: null, module: null, level: 'info', isInFold: false };
+  return {
+    line: 1,
+    partial: new Uint8Array(),
+    stage: null,
+    module: null,
+    level: 'info',
+    isInFold: false,
+    isInHostKey: false,
+  };
 }
 
 export function passesEverything(filter: LogFilter): boolean {
-  const { level, stage, module, search, unfolded, problemsOnly } = filter;
-  return level === 'debug' && !stage && !module && !search && unfolded === 'all' && !problemsOnly;
+  const { level, stage, module, search, unfolded, hidesRoutine, problemsOnly } = filter;
+  return (
+    level === 'debug' && !stage && !module && !search && unfolded === 'all' && !hidesRoutine && !problemsOnly
+  );
 }
 
 /** Finds the lines that pass a filter. A user's pattern runs here, so call it only where it can be killed. */
@@ -78,6 +90,7 @@ function compileFilter(filter: LogFilter, source: LogSource): Test {
   if (filter.stage || filter.module) tests.push(placeTest(filter, source));
   if (filter.level !== 'debug') tests.push(levelTest(filter.level, source));
   if (filter.unfolded !== 'all') tests.push(foldTest(new Set(filter.unfolded)));
+  if (filter.hidesRoutine) tests.push((state, text) => !isRoutine(state, text));
   const pattern = filter.search && toPattern(filter.search);
   return (state, line) => {
     const text = withoutColours(visibleText(line));

@@ -21,7 +21,8 @@ export function fromTemplate({
 export async function restoreDraft(): Promise<void> {
   const { draft, problem } = await api.draft.load();
   if (problem) toast('bad', problem);
-  showDocument(draft ?? fromTemplate(info.templates[0] as Template), draft?.isDirty);
+  // Without its checks, which would fail as soon as a newcomer pastes their own user-data over it.
+  showDocument(draft ?? fromTemplate({ ...(info.templates[0] as Template), checks: [] }), draft?.isDirty);
   if (draft) useSettings.setState(draft.settings);
 
   const save = coalesced(async () => {

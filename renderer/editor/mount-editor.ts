@@ -22,6 +22,7 @@ const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
   lineNumbersMinChars: 2,
   minimap: { enabled: false },
   overviewRulerBorder: false,
+  hideCursorInOverviewRuler: true,
   padding: { top: 8 },
   placeholder: 'Start with #cloud-config or #!/bin/bash, or drop a file here.',
   quickSuggestions: { other: true, strings: true, comments: false },
@@ -104,10 +105,9 @@ function decorateCauses(editor: Editor): monaco.editor.IModelDeltaDecoration[] {
       isWholeLine: true,
       className: 'failed-line',
       glyphMarginClassName: 'failed-glyph codicon codicon-error',
-      after: {
-        content: `  ${cause.message.replace(/[`\n]/g, '').slice(0, 120)}`,
-        inlineClassName: 'failed-message',
-      },
+      after: { content: '  ← failed here', inlineClassName: 'failed-message' },
+      // As a code block, so that nothing the guest printed is read as Markdown.
+      hoverMessage: { value: cause.message.replaceAll('`', '').replace(/^/gm, '    ') },
     },
   }));
 }

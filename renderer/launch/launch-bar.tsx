@@ -15,14 +15,9 @@ const PROVIDERS = Object.entries(info.carriers).map(([id, { label }]): Choice =>
 const TARGETS: Choice[] = [['', 'Any image'], ...info.targets.map(({ id, label }): Choice => [id, label])];
 
 export function LaunchBar(): ReactNode {
-  const { provider, image, target, fault, offline, trace, verbatim } = useSettings();
+  const { provider, image, target } = useSettings();
   const isStarting = useLaunch((state) => state.isStarting);
   const images = info.providers.find(({ id }) => id === provider)?.images;
-  const flags = [
-    fault && `fault: ${fault}`,
-    verbatim ? 'verbatim' : trace && 'trace',
-    offline && 'offline',
-  ].filter(Boolean);
   return (
     <div className="bar">
       <Select
@@ -51,9 +46,7 @@ export function LaunchBar(): ReactNode {
         label="Launch options"
         onClick={() => void ask((close) => <OptionsDialog close={close} />)}
       />
-      <span className="fill clip" title={flags.join(', ')}>
-        {flags.length > 0 && <span className={`badge ${fault ? 'warning' : ''}`}>{flags.join(', ')}</span>}
-      </span>
+      <span className="fill" />
       <Button
         icon={Play}
         look="primary"
@@ -64,5 +57,17 @@ export function LaunchBar(): ReactNode {
         {launchProvider(provider) === provider ? 'Launch' : 'Try in the sandbox'}
       </Button>
     </div>
+  );
+}
+
+/** The options that change what a launch means must not be forgotten inside their dialog. */
+export function LaunchFlags(): ReactNode {
+  const { fault, offline, verbatim } = useSettings();
+  return (
+    <>
+      {verbatim && <span className="badge">verbatim</span>}
+      {offline && <span className="badge">offline</span>}
+      {fault && <span className="badge warning">fault: {fault}</span>}
+    </>
   );
 }

@@ -8,7 +8,7 @@ import { Check, Field, Select, TextInput } from '../ui/fields.tsx';
 import type { Choice } from '../ui/fields.tsx';
 
 const GZIP: Choice<GzipMode>[] = [
-  ['auto', 'Only to fit the limit'],
+  ['auto', 'Only to fit'],
   ['always', 'Always'],
   ['never', 'Never'],
 ];
@@ -26,6 +26,13 @@ const TIMEOUTS: Choice[] = [
   ['21600', '6 hours'],
 ];
 
+const RETRIES: Choice[] = [
+  ['0', 'Not at all'],
+  ['10', '10 seconds'],
+  ['60', '1 minute'],
+  ['300', '5 minutes'],
+];
+
 export function OptionsDialog({ close }: { close: Close<never> }): ReactNode {
   const settings = useSettings();
   const set = useSettings.setState;
@@ -34,6 +41,13 @@ export function OptionsDialog({ close }: { close: Close<never> }): ReactNode {
       <div className="fields">
         <Field label="Compress">
           <Select value={settings.gzip} choices={GZIP} onChange={(gzip) => set({ gzip })} />
+        </Field>
+        <Field label="Retry checks">
+          <Select
+            value={String(settings.checkRetrySeconds)}
+            choices={RETRIES}
+            onChange={(seconds) => set({ checkRetrySeconds: Number(seconds) })}
+          />
         </Field>
         <Field label="Give up after">
           <Select

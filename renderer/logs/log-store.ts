@@ -14,6 +14,7 @@ export interface Choices {
   isRegex: boolean;
   onlyMatches: boolean;
   unfolded: number[];
+  hidesRoutine: boolean;
 }
 
 export interface LogState extends Choices {
@@ -52,6 +53,7 @@ export class LogStore {
       query: '',
       isRegex: false,
       unfolded: [],
+      hidesRoutine: source === 'output',
       rowCount: 0,
       loaded: [],
       firstLoaded: 0,
@@ -65,15 +67,16 @@ export class LogStore {
   }
 
   view(overrides: Partial<LogFilter> = {}): LogView {
-    const { level, stage, module, onlyMatches, unfolded } = this.state.getState();
+    const { level, stage, module, onlyMatches, unfolded, hidesRoutine } = this.state.getState();
     const search = this.search();
-    // A search looks inside tracebacks too, so they are open while there is one.
+    // A search looks at what is folded away too, so all of that is on show while there is one.
     const filter = {
       level,
       stage,
       module,
       search: onlyMatches ? search : null,
       unfolded: search ? ('all' as const) : unfolded,
+      hidesRoutine: hidesRoutine && !search,
     };
     return { id: this.id, source: this.source, filter: { ...filter, problemsOnly: false, ...overrides } };
   }

@@ -4,6 +4,7 @@ import {
   ChevronUp,
   Copy,
   Download,
+  EyeOff,
   ListFilter,
   Regex,
   TriangleAlert,
@@ -32,11 +33,19 @@ const STAGE_CHOICES: Choice<Stage | ''>[] = [
   ...STAGES.map((stage): Choice<Stage> => [stage, `Stage: ${STAGE_LABELS[stage]}`]),
 ];
 
-/** `modules` is empty for a log that does not say which module is running. */
-export function LogTools({ store, modules }: { store: LogStore; modules: string[] }): ReactNode {
-  const [level, stage, module, isFollowing] = useStore(
+interface Props {
+  store: LogStore;
+  /** Empty for a log that does not say which module is running. */
+  modules: string[];
+  hasRoutine: boolean;
+}
+
+export function LogTools({ store, modules, hasRoutine }: Props): ReactNode {
+  const [level, stage, module, isFollowing, hidesRoutine] = useStore(
     store.state,
-    useShallow((state) => [state.level, state.stage, state.module, state.isFollowing] as const),
+    useShallow(
+      (state) => [state.level, state.stage, state.module, state.isFollowing, state.hidesRoutine] as const,
+    ),
   );
   return (
     <div className="bar log-tools">
@@ -60,6 +69,17 @@ export function LogTools({ store, modules }: { store: LogStore; modules: string[
           choices={[['', 'All modules'], ...modules.map((name): Choice => [name, name])]}
           onChange={(chosen) => store.choose({ module: chosen || null })}
         />
+      )}
+      {hasRoutine && (
+        <Button
+          icon={EyeOff}
+          look="quiet"
+          title="Stage banners, network tables and host keys, which every boot prints"
+          aria-pressed={hidesRoutine}
+          onClick={() => store.choose({ hidesRoutine: !hidesRoutine })}
+        >
+          Hide routine
+        </Button>
       )}
       <Button icon={TriangleAlert} look="quiet" onClick={() => void store.find('problem', 'forward')}>
         Next error

@@ -12,6 +12,7 @@ import { goToCause } from '../runs/cause-places.ts';
 import { useRuns } from '../runs/store.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { LogStore } from './log-store.ts';
+import type { LogState } from './log-store.ts';
 import { LogText } from './log-text.tsx';
 import { LogTools } from './log-tools.tsx';
 import './logs.css';
@@ -31,11 +32,7 @@ export function LogViewer({ run, source }: { run: RunView; source: LogSource }):
   const store = storeFor(run.id, source);
   const { bytes, lines } = run.logs[source];
   const target = useRuns(({ logTarget }) => logTarget);
-  const isFilteredOut = useStore(
-    store.state,
-    ({ rowCount, level, stage, module, onlyMatches }) =>
-      rowCount === 0 && Boolean(level !== 'debug' || stage || module || onlyMatches),
-  );
+  const whyNoRows = useStore(store.state, whyFilteredOut);
   useEffect(() => {
     if (bytes > 0) store.refresh();
   }, [store, bytes]);
@@ -57,14 +54,27 @@ export function LogViewer({ run, source }: { run: RunView; source: LogSource }):
   );
   return (
     <div className="pane fill" role="tabpanel" style={{ '--digits': String(lines).length } as CSSProperties}>
-      <LogTools store={store} modules={modules} />
-      {lines === 0 || isFilteredOut ? (
-        <p className="empty">{isFilteredOut ? 'No line passes these filters.' : whyEmpty(run, source)}</p>
+      <LogTools store={store} modules={modules} hasRoutine={source === 'output'} />
+      {lines === 0 || whyNoRows ? (
+        <p className="empty">{lines === 0 ? whyEmpty(run, source) : whyNoRows}</p>
       ) : (
         <VirtualRows store={store} label={LABELS[source]} renderRow={renderRow} />
       )}
     </div>
   );
+}
+
+function whyFilteredOut({
+  rowCount,
+  level,
+  stage,
+  module,
+  onlyMatches,
+  hidesRoutine,
+}: LogState): string | null {
+  if (rowCount !== 0) return null;
+  if (level !== 'debug' || stage || module || onlyMatches) return 'No line passes these filters.';
+  return hidesRoutine ? 'The user-data has printed nothing.' : null;
 }
 
 function whyEmpty({ phase, login }: RunView, source: LogSource): string {

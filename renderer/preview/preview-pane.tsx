@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { WireView as Wire } from '../../app/contract/preview.ts';
 import { info } from '../connection/api.ts';
-import { LaunchBar } from '../launch/launch-bar.tsx';
+import { LaunchBar, LaunchFlags } from '../launch/launch-bar.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { Notice } from '../ui/tone.tsx';
 import { CloudsView } from './clouds-view.tsx';
@@ -34,6 +34,8 @@ export function PreviewPane(): ReactNode {
           selected={view}
           onSelect={(id) => usePreview.setState({ view: id })}
         />
+        <span className="fill" />
+        <LaunchFlags />
       </div>
       <div className="fill scroll padded" role="tabpanel" tabIndex={0}>
         {view === 'wire' && wire && <WireView wire={wire} />}

@@ -13,13 +13,15 @@ export function WireView({ wire }: { wire: Wire }): ReactNode {
     <div className="stack">
       <dl className="facts">
         <dt>SHA-256</dt>
-        <dd className="mono" data-testid="wire-hash">
+        <dd className="hash clip" title={sha256} data-testid="wire-hash">
           {sha256}
         </dd>
         {payload.sha256 !== sha256 && (
           <>
             <dt>On the guest</dt>
-            <dd className="mono">{payload.sha256}</dd>
+            <dd className="hash clip" title={payload.sha256}>
+              {payload.sha256}
+            </dd>
           </>
         )}
         {Object.entries(extraFields).map(([name, value]) => (

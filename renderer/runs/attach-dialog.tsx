@@ -26,13 +26,18 @@ function AttachDialog({ close }: { close: Close<string> }): ReactNode {
     askToNotify();
     lastUsed = { destination, keyFile };
     const { checks, ...userData } = currentProject();
-    const { timeoutSeconds, checkUser } = useSettings.getState();
+    const { timeoutSeconds, checkRetrySeconds, checkUser } = useSettings.getState();
     const { id } = await api.runs.attach({
       destination: destination.trim(),
       keyFile: keyFile.trim() || undefined,
       passphrase: passphrase || undefined,
       expected: expects ? userData : undefined,
-      options: { timeoutSeconds, allowEmpty, ...(expects && { checks, checkUser: checkUser || undefined }) },
+      options: {
+        timeoutSeconds,
+        checkRetrySeconds,
+        allowEmpty,
+        ...(expects && { checks, checkUser: checkUser || undefined }),
+      },
     });
     if (expects) rememberSources(id, useDocument.getState().parts);
     close(id);

@@ -88,7 +88,9 @@ function Proof({ run: { id, sent, delivery, login, host } }: { run: RunView }): 
               Open in the editor
             </button>
           )}
-          <div className="mono muted">{print.sha256}</div>
+          <div className="hash clip muted" title={print.sha256}>
+            {print.sha256}
+          </div>
         </dd>
       </div>
     );

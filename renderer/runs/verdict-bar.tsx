@@ -25,7 +25,7 @@ export function VerdictBar({ run }: { run: RunView }): ReactNode {
         <Waiting wait={run.wait} />
       ) : (
         <output className="fill scroll" data-testid="verdict">
-          <strong className="toned">{status.label}</strong> <Prose text={explain(run)} />
+          <strong className="toned">{status.label}</strong> · <Prose text={explain(run)} />
         </output>
       )}
       <Actions run={run} />
@@ -54,7 +54,7 @@ function explain({ outcome, aborted, delivery, checks, createdAt, endedAt }: Run
     const place = formatPlace(first);
     return `${place && `${place}: `}${first.message}${others.length > 0 ? ` (${others.length} more under Causes)` : ''}`;
   }
-  const duration = createdAt && endedAt ? `after ${formatDuration(endedAt - createdAt)}.` : '';
+  const duration = createdAt && endedAt ? `It took ${formatDuration(endedAt - createdAt)}.` : '';
   return [duration, delivery?.message, checks.length > 0 && `${plural(checks.length, 'check')} passed.`]
     .filter(Boolean)
     .join(' ');
@@ -63,7 +63,7 @@ function explain({ outcome, aborted, delivery, checks, createdAt, endedAt }: Run
 function Actions({ run }: { run: RunView }): ReactNode {
   const { id, outcome, phase, exists, isOurs, provider } = run;
   const [isDestroying, setIsDestroying] = useState(false);
-  const [cause] = outcome?.causes ?? [];
+  const cause = outcome?.causes.find(({ file }) => file !== null);
   const destroy = (): void => {
     setIsDestroying(true);
     attempt(api.runs.destroy({ id }).finally(() => setIsDestroying(false)));
