@@ -7,25 +7,18 @@ import { Recording } from '../../main/store/recording.ts';
 import { homeAt, test } from '../support/machine.ts';
 import { median, report, timed } from './measure.ts';
 import { interleaved, sshArguments } from './peer.ts';
+import { GUEST_LOG, fillLog } from './samples.ts';
 
 const ROUNDS = 5;
-const LOG = '/var/log/cloud-init.log';
 const SAY_PEAK = `process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));`;
-
-/** Fills the log with this boot's own debugging records over and over, numbered so that no two are alike. */
-function fill(lines: number): string {
-  return `grep -F '[DEBUG]' ${LOG} | grep -v -e 'Cloud-init v' -e handlers.py |
-    awk '{ seen[NR] = $0 } END { for (n = 0; n < ${lines}; n++) print seen[n % NR + 1], n }' >/var/tmp/more
-    cat /var/tmp/more >>${LOG}; rm /var/tmp/more`;
-}
 
 test.for([100_000, 1_000_000])(
   'taking in %i log lines, against ssh host cat',
   async (lines, { desk, boot }) => {
     const machine = await boot('#!/bin/sh\necho hello\n');
     await machine.hasBooted();
-    await machine.run(fill(lines));
-    const size = Number(await machine.run(`wc -c <${LOG}`));
+    await machine.run(fillLog(lines));
+    const size = Number(await machine.run(`wc -c <${GUEST_LOG}`));
     const peaks: number[] = [];
     const env = {
       ...homeAt(desk),
@@ -49,7 +42,7 @@ test.for([100_000, 1_000_000])(
       const file = join(desk.folder, 'copy.log');
       const access = sshArguments(machine.writeKey(desk), [`Port=${machine.relay.port}`]);
       const time = await timed(() =>
-        execa('sh', ['-c', 'ssh "$@" >"$0"', file, ...access, `sudo cat ${LOG}`]),
+        execa('sh', ['-c', 'ssh "$@" >"$0"', file, ...access, `sudo cat ${GUEST_LOG}`]),
       );
       expect(statSync(file).size).toBe(size);
       rmSync(file);

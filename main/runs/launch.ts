@@ -47,7 +47,12 @@ export async function startLaunch(home: Home, request: LaunchRequest): Promise<A
     allowEmpty: options.allowEmpty || options.force,
   });
   requireSendable(encoded);
-  const findings = await passLint(encoded.files, image.family, options);
+  const findings = await passLint(
+    encoded.files,
+    userData,
+    { provider: provider.id, family: image.family },
+    options,
+  );
   request.onPrepared?.(encoded, findings);
 
   const fields = {

@@ -1,9 +1,12 @@
 import type { LaunchOptions } from '../../app/contract/launch.ts';
 import { formatPlace, plural } from '../../app/contract/wording.ts';
+import type { UserData } from '../../app/delivery/assemble.ts';
+import type { CarrierId } from '../../app/delivery/carriers.ts';
 import { FirstbootError } from '../../app/errors.ts';
 import type { Finding } from '../../app/lint/finding.ts';
 import { lint } from '../../app/lint/lint.ts';
 import { TARGET_IDS } from '../../app/lint/targets.ts';
+import { inAttachment } from '../../app/project/attachments.ts';
 import { inSavedFile } from '../../app/userdata/source.ts';
 import type { SourceFile } from '../../app/userdata/source.ts';
 
@@ -24,13 +27,15 @@ export class LintRefusal extends FirstbootError {
 /** Lints the files after their repairs. An error refuses the launch unless it is forced. */
 export async function passLint(
   files: SourceFile[],
-  family: string,
+  { attachments = [] }: UserData,
+  where: { provider: CarrierId; family: string },
   options: LaunchOptions,
 ): Promise<Finding[]> {
   if (options.verbatim) return [];
-  const findings = (await lint(files, { target: TARGET_IDS.find((id) => id === family) }))
+  const target = TARGET_IDS.find((id) => id === where.family);
+  const findings = (await lint(files, { target, provider: where.provider }))
     .filter(({ rule }) => !(options.allowEmpty && rule === 'empty-user-data'))
-    .map(({ fix: _fix, ...finding }) => inSavedFile(finding, files));
+    .map(({ fix: _fix, ...finding }) => inAttachment(inSavedFile(finding, files), attachments));
   const errors = findings.filter(({ severity }) => severity === 'error');
   if (errors.length > 0 && !options.force) throw new LintRefusal(errors, findings);
   return findings;
