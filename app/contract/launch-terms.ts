@@ -8,3 +8,19 @@ export const DEFAULT_TIMEOUT_SECONDS = 900;
 export const DEFAULT_CHECK_RETRY_SECONDS = 10;
 // A longer wait would overflow a timer.
 export const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
+
+export const CLOUD_IDS = ['aws', 'digitalocean', 'vultr', 'ionos', 'google'] as const;
+export type CloudId = (typeof CLOUD_IDS)[number];
+
+export const DEFAULT_TTL_SECONDS = 2 * 3600;
+// The most that Google enforces.
+export const MAX_TTL_SECONDS = 120 * 24 * 3600;
+/** Stands for this machine's public address, in a list of those that may reach SSH. */
+export const MY_ADDRESS = 'me';
+
+const LONGEST_WARNING_MS = 10 * 60_000;
+
+/** Ten minutes before the end, or for a short life its last quarter. */
+export function warningTime(startedAt: number, expiresAt: number): number {
+  return expiresAt - Math.min(LONGEST_WARNING_MS, (expiresAt - startedAt) / 4);
+}

@@ -20,3 +20,35 @@ export function formatPlace(place: { file: string | null; line: number | null })
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** US dollars, with the fractions of a cent that hourly prices have. */
+export function formatPrice(dollars: number): string {
+  return `$${dollars.toFixed(dollars < 0.1 ? 3 : 2)}`;
+}
+
+/** Exactly, unlike `formatDuration`: it is something that the user agrees to. */
+export function formatTtl(seconds: number): string {
+  const units = { day: 86_400, hour: 3600, minute: 60 };
+  const [noun, length] = Object.entries(units).find(([, size]) => seconds % size === 0) ?? ['second', 1];
+  return plural(seconds / length, noun);
+}
+
+export function describeLifetime(ttlSeconds: number | null, provider: string, isEnforced: boolean): string {
+  if (ttlSeconds === null) return 'It has no time to live, and stays until you destroy it.';
+  const ttl = formatTtl(ttlSeconds);
+  return isEnforced
+    ? `${provider} deletes it after ${ttl}, even if Firstboot is closed.`
+    : `It is destroyed after ${ttl}, but only while Firstboot is running, or by "firstboot sweep".`;
+}
+
+export function formatMemory(megabytes: number): string {
+  return megabytes < 1024 ? `${megabytes} MB` : `${Number((megabytes / 1024).toFixed(1))} GB`;
+}
+
+/** Whether every word of the query is somewhere in the text. */
+export function matchesWords(text: string, query: string): boolean {
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));
+}

@@ -5,6 +5,8 @@ import { VERDICTS } from '../contract/verdicts.ts';
 // This is a stored format, described in docs/formats.md. Fields may be added with a default, never changed.
 export const RECORDING_VERSION = 1;
 
+const CARRIED = ['user-data', 'startup-script'] as const;
+
 const count = z.number().int().nonnegative();
 const base64 = z.string();
 const fingerprintSchema = z.object({ bytes: count, sha256: z.string() });
@@ -132,6 +134,8 @@ export type RunEvent = z.output<typeof runEventSchema>;
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
 export type NewEvent = { [Type in RunEvent['type']]: Omit<EventOf<Type>, 'at'> }[RunEvent['type']];
 
+/** Google carries a startup script beside the user-data. */
+export type Carried = (typeof CARRIED)[number];
 export type Cause = z.output<typeof causeSchema>;
 export type Delivery = z.output<typeof deliverySchema>;
 export type Fingerprint = z.output<typeof fingerprintSchema>;

@@ -1,17 +1,13 @@
 import { z } from 'zod';
 import type { ProviderForm } from '../../../app/contract/views.ts';
-import { FirstbootError } from '../../../app/errors.ts';
 import type { Route } from '../../ssh/route.ts';
 import type { Access, CreateRequest, InstanceStatus, Provider } from '../provider.ts';
 import { ensureImage } from './build-image.ts';
 import { applyFault } from './faults.ts';
-import { IMAGES, findImage, imageTag } from './images.ts';
-import { chosenPodman, podman, podmanHas, requireSuccess, tryPodman, ulimitFlags } from './podman.ts';
+import { LOOPBACK, RUN_LABEL, createGuest, readGuestConsole, removeGuest } from './guest.ts';
+import { IMAGES, findImage } from './images.ts';
+import { chosenPodman, podman } from './podman.ts';
 import { relayRoute } from './relay.ts';
-import { SEED_FOLDER, seedArchive } from './seed.ts';
-
-const RUN_LABEL = 'firstboot.run';
-const LOOPBACK = '127.0.0.1';
 
 export const SANDBOX_CAVEATS = [
   'Disks: there is nothing to partition, format, mount or swap to.',
@@ -35,8 +31,8 @@ export const sandbox: Provider = {
   routeTo,
   inspect: async (runId) => (await listContainers(`${RUN_LABEL}=${runId}`))[0] ?? null,
   list: () => listContainers(RUN_LABEL),
-  destroy,
-  readConsole,
+  destroy: (runId) => removeGuest(containerName(runId)),
+  readConsole: (runId) => readGuestConsole(containerName(runId)),
 };
 
 function describe(): ProviderForm {
@@ -54,30 +50,8 @@ function containerName(runId: string): string {
 async function create({ runId, options, encoded, publicKey }: CreateRequest): Promise<Access> {
   const image = findImage(options.image);
   const name = containerName(runId);
-  const seed = await seedArchive(name, applyFault(encoded.wire, options.fault), publicKey);
-  await podman([
-    'create',
-    `--name=${name}`,
-    `--hostname=${name}`,
-    `--label=${RUN_LABEL}=${runId}`,
-    '--pull=never',
-    '--tty',
-    // The console log, which is read whole each time.
-    '--log-driver=k8s-file',
-    '--log-opt=max-size=16m',
-    '--systemd=always',
-    // A reboot ends the container, and looks no different from outside than a power-off.
-    '--restart=always',
-    // Podman would otherwise hand the guest the user's proxy settings, passwords included.
-    '--http-proxy=false',
-    options.offline ? '--network=none' : `--publish=${LOOPBACK}::22`,
-    ...ulimitFlags(),
-    imageTag(image),
-    '/sbin/init',
-  ]);
-  await podman(['cp', '-', `${name}:${SEED_FOLDER}`], seed);
-  await podman(['start', name]);
-
+  const userData = applyFault(encoded.wire, options.fault);
+  await createGuest({ name, runId, image, userData, publicKey, offline: options.offline });
   const user = options.user ?? image.user;
   return { host: options.offline ? name : await podman(['port', name, '22']), user };
 }
@@ -93,20 +67,4 @@ async function listContainers(label: string): Promise<InstanceStatus[]> {
   return containerListSchema
     .parse(JSON.parse(output))
     .map(({ State, Labels }) => ({ runId: Labels[RUN_LABEL] ?? '', state: State }));
-}
-
-async function destroy(runId: string): Promise<void> {
-  const name = containerName(runId);
-  let complaint = '';
-  // A guest that is rebooting can slip through one removal.
-  for (let attempt = 0; attempt < 3; attempt += 1) {
-    complaint = (await tryPodman(['rm', '--force', '--time=0', '--ignore', name])).stderr;
-    if (!(await podmanHas('container', name))) return;
-  }
-  throw new FirstbootError('provider', 'destroy-failed', `Podman did not remove ${name}: ${complaint}`);
-}
-
-async function readConsole(runId: string): Promise<Uint8Array> {
-  const args = ['logs', containerName(runId)];
-  return requireSuccess(args, await tryPodman(args));
 }

@@ -1,0 +1,42 @@
+import type { CloudForm, Placement, Size } from '../contract/clouds.ts';
+import { describeLifetime, formatPrice } from '../contract/wording.ts';
+import { CARRIERS } from '../delivery/carriers.ts';
+import { MY_ADDRESS } from '../contract/launch-terms.ts';
+
+/** What a user agrees to before a paid launch. */
+export interface Terms {
+  lines: string[];
+  /** Agreement to the same key holds for later launches. A price may drift, so it is not part of it. */
+  key: string;
+}
+
+interface Choices {
+  form: CloudForm;
+  placement: Placement;
+  account: { name: string; scope: string };
+  region: string;
+  size: Size;
+  imageLabel: string;
+}
+
+export function termsOf({ form, placement, account, region, size, imageLabel }: Choices): Terms {
+  const { ttlSeconds, diskGb, sshFrom, securityGroups, openPorts } = placement;
+  const { label } = CARRIERS[form.id];
+  const price =
+    size.hourlyPrice === null
+      ? `${label} gives no price for it, but it bills until it is destroyed.`
+      : `It costs about ${formatPrice(size.hourlyPrice)} an hour until it is destroyed.`;
+  const sources = sshFrom.map((range) => (range === MY_ADDRESS ? "this machine's address" : range));
+  const reach =
+    sources.join(', ') ||
+    (securityGroups.length > 0 ? `what ${securityGroups.join(', ')} lets in` : 'anywhere');
+  return {
+    lines: [
+      `This creates one ${size.id} with ${imageLabel} in ${region} on ${label}, in the account "${account.name}".`,
+      price,
+      describeLifetime(ttlSeconds, label, form.enforcesTtl),
+      `SSH is open to ${reach}.`,
+    ],
+    key: JSON.stringify([account.scope, region, size.id, diskGb, ttlSeconds, reach, openPorts]),
+  };
+}
