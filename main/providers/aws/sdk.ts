@@ -49,6 +49,8 @@ export class Sdk {
   constructor(credentials: Credentials) {
     // `defaults_mode = auto` in a profile would otherwise ask the metadata service for the region.
     process.env['AWS_EC2_METADATA_DISABLED'] = 'true';
+    // It is about later releases of the SDK, which is bundled, so a user can do nothing about it.
+    process.env['AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED'] = 'true';
     this.credentials = credentials;
     this.homeRegion = credentials['region'] || 'us-east-1';
     this.pace = paceFor(ec2Endpoint(this.homeRegion));
@@ -85,9 +87,9 @@ export class Sdk {
     return pages;
   }
 
-  private transport(): Pick<Config, 'requestHandler' | 'defaultsMode'> {
+  private transport(send = handle): Pick<Config, 'requestHandler' | 'defaultsMode'> {
     return {
-      requestHandler: { handle: (request: HttpRequest) => handle(request, this.pace) },
+      requestHandler: { handle: (request: HttpRequest) => send(request, this.pace) },
       defaultsMode: 'standard',
     };
   }
@@ -99,9 +101,17 @@ export class Sdk {
     const expiry = this.identity?.expiration?.getTime() ?? Infinity;
     if (this.identity && expiry - Date.now() > RENEW_BEFORE_MS) return this.identity;
     await requireNoMetadata(profile);
+    // The SDK's error does not tell an outage, which passes, from a session that has ended.
+    let isDown = false;
+    const watched: typeof handle = async (request, pace) => {
+      isDown = true;
+      const reply = await handle(request, pace);
+      isDown = reply.response.statusCode >= 500 || reply.response.statusCode === 429;
+      return reply;
+    };
     try {
       // A region among these settings would override that of the SSO session.
-      const clientConfig = this.transport();
+      const clientConfig = { ...this.transport(watched), maxAttempts: 1 };
       const parentClientConfig = { ...clientConfig, region: this.homeRegion };
       return (this.identity = await fromIni({
         profile,
@@ -110,14 +120,10 @@ export class Sdk {
         parentClientConfig,
       })());
     } catch (error) {
-      throw new CloudError(
-        'bad-credentials',
-        `The AWS profile "${profile}" gave no credentials: ${messageOf(error)}`,
-        {
-          isRefusal: true,
-          advice: `If it uses SSO, run "aws sso login --profile ${profile}".`,
-        },
-      );
+      const said = `The AWS profile "${profile}" gave no credentials: ${messageOf(error)}`;
+      if (isDown) throw new CloudError('cloud-unanswered', said, { isRefusal: true });
+      const advice = `If it uses SSO, run "aws sso login --profile ${profile}".`;
+      throw new CloudError('bad-credentials', said, { isRefusal: true, advice });
     }
   }
 
