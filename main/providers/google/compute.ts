@@ -81,7 +81,7 @@ export async function operate(rest: Rest, request: ApiRequest, signal: AbortSign
     request.url.slice(rest.endpoint.length),
   )?.[0];
   const { error } = await pollUntil('The request to Google', rest.pace, signal, async () => {
-    const operation = await rest.get(`${scope}/operations/${name}`, operationSchema);
+    const operation = await rest.get(`${scope}/operations/${name}`, operationSchema).catch(inDoubt);
     return operation.status === 'DONE' ? operation : null;
   });
   const [first] = error?.errors ?? [];
@@ -92,4 +92,11 @@ export async function operate(rest: Rest, request: ApiRequest, signal: AbortSign
     isRefusal: true,
     advice,
   });
+}
+
+/** A token that cannot be renewed stops only the look at the operation, which goes on. */
+function inDoubt(error: unknown): never {
+  if (error instanceof CloudError && error.isRefusal)
+    throw new CloudError(error.code, error.message, { advice: '' });
+  throw error;
 }
