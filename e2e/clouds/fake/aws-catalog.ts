@@ -71,7 +71,11 @@ export const CATALOG: Record<string, (form: Form) => object> = {
     const images = (named.length > 0 ? named : IMAGES)
       .filter(({ owner, name }) => (owners.length === 0 || owners.includes(owner)) && passes(form, { name }))
       .map(({ id, name, architecture, devices }) => ({
-        ...{ imageId: id, name, architecture, imageState: 'available', rootDeviceName: devices[0] },
+        imageId: id,
+        name,
+        architecture,
+        imageState: 'available',
+        rootDeviceName: devices[0],
         creationDate: `${/(\d{4})0101/.exec(name)?.[1]}-01-01T00:00:00.000Z`,
         blockDeviceMapping: devices
           .map((deviceName, index) => ({

@@ -252,7 +252,9 @@ export function ec2(world: World) {
         form,
         'volumeSet',
         matching(volumes.all(), form, region).map(({ id, size, instance, tags }) => ({
-          ...{ volumeId: id, size, tagSet: tags },
+          volumeId: id,
+          size,
+          tagSet: tags,
           status: instances.has(instance) ? 'in-use' : 'available',
         })),
       ),

@@ -202,14 +202,12 @@ export function google(world: World): Dialect {
   const zonal = {
     instances: () => instances.all().map(showInstance),
     disks: () =>
-      disks
-        .all()
-        .map(({ id, labels, sizeGb }) => ({
-          name: id.split('/').at(-1),
-          zone: `${LINK}/${zoneOf(id)}`,
-          labels,
-          sizeGb,
-        })),
+      disks.all().map(({ id, labels, sizeGb }) => ({
+        name: id.split('/').at(-1),
+        zone: `${LINK}/${zoneOf(id)}`,
+        labels,
+        sizeGb,
+      })),
   };
   const pathOf = ({ path }: Call) => below(path);
   const app = router(missing);

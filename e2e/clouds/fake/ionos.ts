@@ -67,6 +67,7 @@ function showNodes(nodes: Node[], depth: number): object {
 
 export function ionos(world: World): Dialect {
   const token = world.plant('eyJ');
+  const basic = `Basic ${btoa(`owner@example.com:${token}`)}`;
   const tables = {
     datacenters: world.table<Entity>('data-centre', missing),
     servers: world.table<Entity>('instance', missing),
@@ -264,6 +265,8 @@ export function ionos(world: World): Dialect {
     existing: {},
     refuse: (kind) => refusal(kind, token),
     answer: (request, call) =>
-      bearerOf(request) === token ? app.fetch(request, call) : refusal('bad-credentials', bearerOf(request)),
+      bearerOf(request) === token || request.headers.get('authorization') === basic
+        ? app.fetch(request, call)
+        : refusal('bad-credentials', bearerOf(request)),
   };
 }

@@ -92,7 +92,15 @@ function showInstance({ id, asked, hasAddress, password, host }: Instance & { id
   const { region, plan, os_id, label, hostname, tags, firewall_group_id, vpc_only, attach_vpc } = asked;
   const address = host?.address ?? FOREIGN_ADDRESS;
   return {
-    ...{ id, region, plan, os_id, label, hostname, tags, firewall_group_id, date_created: CREATED_AT },
+    id,
+    region,
+    plan,
+    os_id,
+    label,
+    hostname,
+    tags,
+    firewall_group_id,
+    date_created: CREATED_AT,
     status: hasAddress ? 'active' : 'pending',
     power_status: 'running',
     // The real one says "ok" minutes after cloud-init has ended.

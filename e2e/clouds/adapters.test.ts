@@ -1,0 +1,28 @@
+// The one suite that every cloud's adapter must pass, against that cloud's fake.
+import { describe, expect, test } from 'vitest';
+import { SPECS_FOLDER, WHY_NO_SPECS, holdAgainstSpec } from './conformance/specs.ts';
+import { FAKE_IDS } from './fakes.ts';
+import { recorded } from './rig.ts';
+import { accountTests } from './suite/accounts.ts';
+import { catalogTests } from './suite/catalog.ts';
+import { faultTests } from './suite/faults.ts';
+import { launchTests } from './suite/launch.ts';
+import { PARTICULAR_TESTS } from './suite/particulars.ts';
+import { removalTests } from './suite/removal.ts';
+import { validatorTests } from './suite/validators.ts';
+
+describe.each(FAKE_IDS)('%s', (id) => {
+  accountTests(id);
+  catalogTests(id);
+  launchTests(id);
+  removalTests(id);
+  faultTests(id);
+  PARTICULAR_TESTS[id]();
+  validatorTests(id);
+
+  test("every request and reply above fits the provider's API description", ({ skip }) => {
+    skip(!SPECS_FOLDER, WHY_NO_SPECS);
+    expect(recorded[id].length).toBeGreaterThan(0);
+    expect(holdAgainstSpec(id, recorded[id])).toEqual({ violations: [], idleGaps: [] });
+  });
+});
