@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { SPECS_FOLDER, WHY_NO_SPECS, holdAgainstSpec } from './conformance/specs.ts';
 import { FAKE_IDS } from './fakes.ts';
 import { recorded } from './rig.ts';
+import { skipUnless } from './skip.ts';
 import { accountTests } from './suite/accounts.ts';
 import { catalogTests } from './suite/catalog.ts';
 import { faultTests } from './suite/faults.ts';
@@ -20,8 +21,8 @@ describe.each(FAKE_IDS)('%s', (id) => {
   PARTICULAR_TESTS[id]();
   validatorTests(id);
 
-  test("every request and reply above fits the provider's API description", ({ skip }) => {
-    skip(!SPECS_FOLDER, WHY_NO_SPECS);
+  test("every request and reply above fits the provider's API description", (context) => {
+    skipUnless(SPECS_FOLDER, WHY_NO_SPECS, context);
     expect(recorded[id].length).toBeGreaterThan(0);
     expect(holdAgainstSpec(id, recorded[id])).toEqual({ violations: [], idleGaps: [] });
   });

@@ -13,6 +13,7 @@ import {
   setEnv,
   untilAddressed,
 } from './rig.ts';
+import { skipUnless } from './skip.ts';
 
 const MOTO = process.env['FIRSTBOOT_MOTO'];
 
@@ -37,10 +38,10 @@ async function startMoto(program: string) {
 test(
   'the AWS adapter creates, reads back, finds and removes on moto',
   { timeout: 180_000 },
-  async ({ skip }) => {
-    skip(!MOTO, 'FIRSTBOOT_MOTO does not name moto_server.');
+  async (context) => {
+    skipUnless(MOTO, 'FIRSTBOOT_MOTO does not name moto_server.', context);
     emptyHome();
-    const origin = await startMoto(MOTO ?? '');
+    const origin = await startMoto(MOTO);
     // Without an endpoint of its own, the price list, which moto lacks, is not asked.
     setEnv({ AWS_ENDPOINT_URL_EC2: origin, AWS_ENDPOINT_URL_STS: origin });
     setEnv({ AWS_ACCESS_KEY_ID: 'testing', AWS_SECRET_ACCESS_KEY: 'testing', AWS_REGION: 'us-east-1' });

@@ -10,6 +10,7 @@ import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import which from 'which';
 import { FAKE_IDS } from './fakes.ts';
 import { connectFirst, rig, setEnv } from './rig.ts';
+import { skipUnless } from './skip.ts';
 
 const LACKS_OPENSSL = which.sync('openssl', { nothrow: true }) === null;
 const CERTIFICATE =
@@ -39,8 +40,8 @@ function overTls(text: string) {
   return text.replace('http://127.0.0.1', 'https://localhost');
 }
 
-test.for(FAKE_IDS)('%s is reached through HTTPS_PROXY', async (id, { skip }) => {
-  skip(LACKS_OPENSSL, 'It needs openssl to make a certificate.');
+test.for(FAKE_IDS)('%s is reached through HTTPS_PROXY', async (id, context) => {
+  skipUnless(pem, 'It needs openssl to make a certificate.', context);
   const { fake, cloud, credentials, write } = await rig(id);
   const { createSecureContext } = tls;
   const trust = vi

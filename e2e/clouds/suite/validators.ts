@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { SPECS_FOLDER, WHY_NO_SPECS, holdAgainstSpec } from '../conformance/specs.ts';
 import type { Call, FakeId } from '../fakes.ts';
 import { create, makesInstance, rig } from '../rig.ts';
+import { skipUnless } from '../skip.ts';
 
 /** Each is made in the JSON of a real create call, and must be noticed. */
 const MISTAKES: Record<FakeId, [right: string, wrong: string, noticed: RegExp][]> = {
@@ -40,10 +41,8 @@ const MISTAKES: Record<FakeId, [right: string, wrong: string, noticed: RegExp][]
 };
 
 export function validatorTests(id: FakeId) {
-  test('the API description rejects a wrong request, a wrong reply and an unknown operation', async ({
-    skip,
-  }) => {
-    skip(!SPECS_FOLDER, WHY_NO_SPECS);
+  test('the API description rejects a wrong request, a wrong reply and an unknown operation', async (context) => {
+    skipUnless(SPECS_FOLDER, WHY_NO_SPECS, context);
     const { api, fake, order } = await rig(id);
     await create(api, await order());
     const call = fake.calls.find(makesInstance) as Call;
