@@ -109,3 +109,39 @@ test('a circle of Includes and a missing -F file are refused', async () => {
   await expect(settings('Include config\n')).rejects.toMatchObject({ code: 'ssh-config' });
   await expect(readSshConfig(join(home, 'none'))).rejects.toMatchObject({ code: 'ssh-config' });
 });
+
+test.for([
+  [`'/keys/my key'`, '/keys/my key'],
+  [String.raw`/keys/my\ key # the old one`, '/keys/my key'],
+  ['/keys/web#2', '/keys/web#2'],
+  [String.raw`"C:\Users\Jo O'Neil\key"`, String.raw`C:\Users\Jo O'Neil\key`],
+  ['${KEYS}/web', '/keys/web'],
+])('reads the path %s as OpenSSH does', async ([written, path]) => {
+  vi.stubEnv('KEYS', '/keys');
+  expect((await settings(`Host web\r\n IdentityFile = ${written}\r\n`)).identityFiles).toEqual([path]);
+});
+
+test('IdentityAgent takes tokens and variables, and "none" in any case', async () => {
+  vi.stubEnv('RUNTIME', '/run');
+  expect((await settings('IdentityAgent ${RUNTIME}/%h.sock')).agent).toBe('/run/web.sock');
+  expect(await settings('IdentityAgent None\nProxyJump None')).toMatchObject({ agent: null, jumps: [] });
+});
+
+test('the no-break spaces of a web page count as spaces', async () => {
+  expect((await settings('Host\u00a0web\n\u00a0\u00a0HostName\u00a0web.test\n')).host).toBe('web.test');
+});
+
+test.for([
+  ['HostName', 'HostName has no value'],
+  ['HostName: web.test', 'it does not start with a keyword and a space'],
+  ['User "deploy', 'a quote is not closed'],
+])('refuses "%s" with its line, where it would log in somewhere else', async ([line, reason]) => {
+  await expect(settings(`Host web\n ${line}\n Port 23\n`)).rejects.toThrow(
+    `Cannot read line 2 of ${join(home, '.ssh', 'config')}: ${reason}.`,
+  );
+});
+
+test('a keyword that is not supported has no effect', async () => {
+  const config = `Host web\n LocalForward\n RemoteCommand echo "up\n Port 23\n`;
+  expect(await settings(config)).toMatchObject({ host: 'web', port: 23 });
+});

@@ -5,6 +5,8 @@ import SSHConfig from 'ssh-config';
 import { glob } from 'tinyglobby';
 import { FirstbootError, messageOf, refused } from '../../app/errors.ts';
 import { ifMissing } from '../store/json-file.ts';
+import { readConfigLine } from './config-line.ts';
+import type { ConfigLine } from './config-line.ts';
 
 /** What the user's ssh configuration says about one destination. */
 export interface HostSettings {
@@ -23,6 +25,11 @@ export interface HostSettings {
 export type SshConfig = SSHConfig;
 
 const GLOBAL_KNOWN_HOSTS = '/etc/ssh/ssh_known_hosts';
+// The parser is shown no others, because it acts on some: `CanonicalDomains` has it run nslookup.
+const KEYWORDS = new Set(
+  `host match include hostname port user proxyjump proxycommand identityfile identitiesonly identityagent
+  hostkeyalias userknownhostsfile globalknownhostsfile hashknownhosts stricthostkeychecking`.split(/\s+/),
+);
 // OpenSSH's own limit.
 const MAX_INCLUDE_DEPTH = 16;
 // Nothing that a shell would interpret, because a ProxyCommand puts these on a command line.
@@ -38,6 +45,7 @@ export async function readSshConfig(file: string | undefined): Promise<SshConfig
   try {
     return SSHConfig.parse(await withIncludes(path, 0).catch(file ? undefined : ifMissing('')));
   } catch (error) {
+    if (error instanceof FirstbootError) throw error;
     throw refused('ssh-config', `Cannot read ${path}: ${messageOf(error)}`);
   }
 }
@@ -47,11 +55,11 @@ async function withIncludes(path: string, depth: number): Promise<string> {
   if (depth > MAX_INCLUDE_DEPTH) throw new Error('its Include lines go round in a circle');
   const lines: string[] = [];
   let section = 'Host *';
-  for (const line of new TextDecoder().decode(await readFile(path)).split(/\r?\n/)) {
-    if (/^\s*(?:host|match)\b/i.test(line)) section = line;
-    const patterns = /^\s*include[\s=]+(.+)/i.exec(line)?.[1];
-    if (!patterns) lines.push(forParser(line));
-    for (const pattern of words(patterns)) {
+  for (const line of readLines(path, await readFile(path))) {
+    const text = forParser(line);
+    if (line.keyword === 'host' || line.keyword === 'match') section = text;
+    if (line.keyword !== 'include') lines.push(text);
+    for (const pattern of line.keyword === 'include' ? line.words : []) {
       const files = await glob(resolve(sshFolder(), expandHome(pattern)).replaceAll('\\', '/'), {
         absolute: true,
         expandDirectories: false,
@@ -63,19 +71,32 @@ async function withIncludes(path: string, depth: number): Promise<string> {
   return lines.join('\n');
 }
 
-/** The parser takes a ProxyCommand apart and loses some of it, and `Match` sees only two exact spellings. */
-function forParser(line: string): string {
-  const command = /^\s*proxycommand[\s=]+(.*\S)/i.exec(line)?.[1];
-  if (command) return `ProxyCommand ${encodeURIComponent(command)}`;
-  return line.replace(/^\s*hostname\b/i, 'HostName').replace(/^\s*user\b/i, 'User');
+function readLines(path: string, bytes: Uint8Array): ConfigLine[] {
+  const lines = new TextDecoder().decode(bytes).split(/\r\n?|\n/);
+  return lines.flatMap((line, index) => {
+    try {
+      return readConfigLine(line, KEYWORDS) ?? [];
+    } catch (error) {
+      throw refused('ssh-config', `Cannot read line ${index + 1} of ${path}: ${messageOf(error)}.`);
+    }
+  });
 }
 
-function words(text: string | undefined): string[] {
-  return [...(text ?? '').matchAll(/"([^"]*)"|(\S+)/g)].map(([, quoted, bare]) => quoted ?? bare ?? '');
+/** The parser takes a ProxyCommand apart and loses some of it, and `Match` sees only two exact spellings. */
+function forParser({ keyword, rest, words }: ConfigLine): string {
+  if (keyword === 'match') return `Match ${rest}`;
+  if (keyword === 'proxycommand') return `ProxyCommand ${encodeURIComponent(rest)}`;
+  const spelling = { hostname: 'HostName', user: 'User' }[keyword] ?? keyword;
+  const values = keyword === 'host' || keyword.endsWith('knownhostsfile') ? words : [words.join(' ')];
+  return [spelling, ...values.map((value) => `"${value.replaceAll('"', '\\"')}"`)].join(' ');
 }
 
 export function expandHome(path: string): string {
   return path.replace(/^~(?=$|[\\/])/, () => homedir());
+}
+
+function expandVariables(path: string): string {
+  return path.replace(/\$\{(\w+)\}/g, (written, name: string) => process.env[name] ?? written);
 }
 
 export function settingsFor(config: SshConfig, destination: string, givenPort?: number): HostSettings {
@@ -96,7 +117,8 @@ export function settingsFor(config: SshConfig, destination: string, givenPort?: 
   const all = (key: string): string[] => [computed[key] ?? []].flat();
   const one = (key: string): string | undefined => all(key).join(' ') || undefined;
   const isOn = (key: string): boolean => /^(?:yes|true)$/i.test(one(key) ?? '');
-  const unlessNone = (value: string | undefined): string | null => (value && value !== 'none' ? value : null);
+  const unlessNone = (value: string | undefined): string | null =>
+    value && !/^none$/i.test(value) ? value : null;
 
   const host = (one('hostname') ?? alias).replaceAll('%h', alias);
   const port = Number(portInDestination ?? givenPort ?? one('port') ?? 22);
@@ -120,7 +142,7 @@ export function settingsFor(config: SshConfig, destination: string, givenPort?: 
   const expand = (text: string): string =>
     text.replace(/%(.)/g, (token, letter: string) => tokens[letter] ?? token);
   const paths = (values: string[]): string[] =>
-    values.filter((value) => value !== 'none').map((value) => expandHome(expand(value)));
+    values.filter(unlessNone).map((value) => expandHome(expandVariables(expand(value))));
 
   const userFiles = one('userknownhostsfile')
     ? paths(all('userknownhostsfile'))
@@ -140,8 +162,8 @@ export function settingsFor(config: SshConfig, destination: string, givenPort?: 
     user,
     identityFiles: paths(all('identityfile')),
     identitiesOnly: isOn('identitiesonly'),
-    agent: unlessNone(expandHome(agent)) ?? windowsAgent,
-    jumps: proxy && proxyKind === 'proxyjump' ? proxy.split(',') : [],
+    agent: (one('identityagent') ? paths([agent])[0] : agent) || windowsAgent,
+    jumps: proxy && proxyKind === 'proxyjump' ? proxy.split(/\s*,\s*/) : [],
     proxyCommand: proxy && proxyKind === 'proxycommand' ? expand(decodeURIComponent(proxy)) : null,
     knownHosts: {
       name: (one('hostkeyalias') ?? (port === 22 ? host : `[${host}]:${port}`)).toLowerCase(),
