@@ -3,9 +3,13 @@ import { dirname, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Project } from '../../app/contract/project.ts';
 import { refused } from '../../app/errors.ts';
-import { MANIFEST_VERSION, formatManifest, manifestSchema } from '../../app/project/manifest.ts';
-import { asBuffer, toText } from '../../app/userdata/bytes.ts';
-import { markLayer } from '../../app/userdata/layers.ts';
+import {
+  MANIFEST_VERSION,
+  formatManifest,
+  manifestSchema,
+  requireExactNumbers,
+} from '../../app/project/manifest.ts';
+import { asBuffer } from '../../app/userdata/bytes.ts';
 import { requireParts, requireSize } from '../../app/userdata/limits.ts';
 import { parseStored } from '../store/json-file.ts';
 import { isInside } from './inside.ts';
@@ -13,13 +17,9 @@ import { readLimited } from './read-file.ts';
 
 /** Files are named as the manifest names them, relative to its folder. */
 export async function readProject(manifestPath: string): Promise<Project> {
-  const raw = await readLimited(manifestPath);
-  const manifest = parseStored(
-    toText(markLayer(raw)?.inner ?? raw),
-    manifestPath,
-    manifestSchema,
-    MANIFEST_VERSION,
-  );
+  const text = manifestText(await readLimited(manifestPath), manifestPath);
+  const manifest = parseStored(text, manifestPath, manifestSchema, MANIFEST_VERSION);
+  requireExactNumbers(text, manifestPath, manifest.variables);
   requireParts(manifest.parts.length, manifestPath);
 
   let size = 0;
@@ -38,6 +38,15 @@ export async function readProject(manifestPath: string): Promise<Project> {
   for (const { file, ...rest } of manifest.attachments)
     project.attachments.push({ ...rest, ...(await read(file)) });
   return project;
+}
+
+/** Strict, because a variable that lost a character would reach the guest that way. */
+function manifestText(bytes: Uint8Array, path: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw refused('damaged-file', `${path} is not UTF-8. Save it as UTF-8.`);
+  }
 }
 
 /** Every file that saving the project writes, the manifest last so that it never names a file that is not there. */

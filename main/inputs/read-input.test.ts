@@ -41,9 +41,24 @@ test('a folder or its manifest stands for the project, and given variables win',
   expect((await readInput(manifest)).files).toEqual(project.files);
 });
 
-test.each(['utf8', 'utf16le'] as const)('a manifest may be %s with a byte order mark', async (encoding) => {
-  writeFileSync(manifest, `\ufeff${readFileSync(manifest, 'utf8')}`, encoding);
+test('a manifest may have a byte order mark', async () => {
+  writeFileSync(manifest, `\ufeff${readFileSync(manifest, 'utf8')}`);
   expect(await readProject(manifest)).toEqual(PROJECT);
+});
+
+test.each(['latin1', 'utf16le'] as const)('a manifest in %s is refused, not misread', async (encoding) => {
+  writeFileSync(manifest, readFileSync(manifest, 'utf8').replace('web', 'café'), encoding);
+  await expect(readProject(manifest)).rejects.toThrow('is not UTF-8');
+});
+
+test('a variable may be a bare number, unless JSON would change it', async () => {
+  const saved = readFileSync(manifest, 'utf8');
+  writeFileSync(manifest, saved.replace('"80"', '80'));
+  expect(await readProject(manifest)).toEqual(PROJECT);
+  for (const number of ['3.10', '8.0', '12345678901234567890']) {
+    writeFileSync(manifest, saved.replace('"80"', number));
+    await expect(readProject(manifest)).rejects.toThrow(`Write "${number}".`);
+  }
 });
 
 const parts = [{ file: 'base.yaml' }];
