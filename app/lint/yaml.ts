@@ -35,6 +35,9 @@ const PROBLEMS: Record<YamlProblem, string> = {
   'too-deep': 'The nesting is too deep',
 };
 
+// In the indentation, or straight after a dash or a key.
+const NO_BREAK_SYNTAX = /^[ -]*(?:[\w-]{1,80}:)?\u00a0/;
+
 /** Null if cloud-init gets no keys from the part. */
 export function readConfig(scope: Scope): YamlMap | null {
   const { root, error, duplicates } = readYaml(scope.text, scope.part.origin.file, scope.index);
@@ -62,17 +65,42 @@ export function readConfig(scope: Scope): YamlMap | null {
   return null;
 }
 
-export function reportYamlError(scope: Scope, { problem, line }: YamlError): void {
-  const source = scope.text.split('\n', line).at(-1) ?? '';
-  const outcome = 'cloud-init cannot read the YAML and drops all of it';
-  const isTemplate = !scope.isGuess && /\{\{ *[a-z]|\{%|%\{/i.test(source);
-  const cause = /[\u00a0\u200b]/.test(source)
-    ? 'The line holds an invisible character that is not a space'
-    : PROBLEMS[problem] + (isTemplate ? ', or render the template that it comes from' : '');
-  scope.report(problem === 'tab' ? 'yaml-tab' : 'yaml-syntax', line, `${cause}. As it is, ${outcome}.`, {
+export function reportYamlError(scope: Scope, error: YamlError): void {
+  const { line, cause, edit } = explainError(scope, error);
+  const message = `${cause}. As it is, cloud-init cannot read the YAML and drops all of it.`;
+  scope.report(error.problem === 'tab' ? 'yaml-tab' : 'yaml-syntax', line, message, {
     severity: scope.isGuess ? 'warning' : 'error',
-    edit: isTemplate ? undefined : editFor(problem, source),
+    edit,
   });
+}
+
+function explainError(
+  scope: Scope,
+  { problem, line }: YamlError,
+): { line: number; cause: string; edit?: Edit | undefined } {
+  const lines = scope.text.split('\n', line);
+  const source = lines.at(-1) ?? '';
+  // Where such a space follows a colon or a dash, the line reads as text, and YAML trips only on the next.
+  const above = lines.slice(0, -1).findLastIndex((text) => !/^\s*(?:#|$)/.test(text));
+  const pasted = [line, above + 1].find((number) => NO_BREAK_SYNTAX.test(lines[number - 1] ?? ''));
+  if (pasted && problem !== 'tab') {
+    return {
+      line: pasted,
+      cause: 'The line holds a no-break space, as text copied from a web page does, where YAML needs a space',
+      edit: replaceMatch('Use ordinary spaces', /\u00a0/g, ' '),
+    };
+  }
+  if (/[\u00a0\u200b]/.test(source))
+    return {
+      line,
+      cause: 'The line holds an invisible character that is not a space',
+      edit: editFor(problem, source),
+    };
+  if (source.startsWith('```'))
+    return { line, cause: 'This is the fence of a Markdown code block: remove it' };
+  if (!scope.isGuess && /\{\{ *[a-z]|\{%|%\{/i.test(source))
+    return { line, cause: `${PROBLEMS[problem]}, or render the template that it comes from` };
+  return { line, cause: PROBLEMS[problem], edit: editFor(problem, source) };
 }
 
 function editFor(problem: YamlProblem, source: string): Edit | undefined {

@@ -12,6 +12,8 @@ const YAML = [
   flagged('yaml-syntax', 'error', config('hostname: web\n⟦---│⟧\nlocale: C')),
   flagged('yaml-syntax', 'error', config('password: ⟦*│⟧$6$x')),
   fixed('yaml-syntax', 'error', runcmd("⟦echo a: b: c│'echo a: b: c'⟧")),
+  fixed('yaml-syntax', 'error', file('path:⟦\u00a0│ ⟧/a\ncontent: b')),
+  fixed('yaml-syntax', 'error', config('locale: C\nhostname:⟦\u00a0│ ⟧web\nfqdn: web.test')),
   fixed('yaml-tab', 'error', config('runcmd:\n⟦\t│  ⟧- id')),
   flagged('not-a-mapping', 'error', config('⟦- │⟧hostname: web')),
   flagged('not-a-mapping', 'error', config('package_update:⟦│ ⟧true')),
