@@ -45,6 +45,13 @@ test.each([
   expect((await read(input)).problems).toMatchObject([{ code }]);
 });
 
+test('MIME whose boundary is misspelt is named, and its text is not lost', async () => {
+  const text = mime('text/x-shellscript\n\n#!/bin/sh').replaceAll('--b', '--B');
+  const { problems, parts } = await read(base64(text));
+  expect(problems).toMatchObject([{ code: 'mime-no-parts' }]);
+  expect(parts.map(({ content }) => String(content))).toEqual([text]);
+});
+
 test.each(['password', 'reboot', 'some\nplain\nwords\n'])('does not take %j for base64', async (text) => {
   expect((await read(text)).layers).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { FirstbootError } from '../errors.ts';
 import { isRuinedGzip } from './encodings.ts';
-import { isMime, typeFromHeader } from './formats.ts';
+import { UNRECOGNISED, isMime, typeFromHeader } from './formats.ts';
 import { peel } from './layers.ts';
 import type { LayerKind } from './layers.ts';
 import { requireLayers, requireParts, requireSize } from './limits.ts';
@@ -11,7 +11,10 @@ import type { SourceFile } from './source.ts';
 export interface Decoded {
   /** Outermost first. `bytes` is the size of what the layer held. */
   layers: { kind: LayerKind | 'mime' | 'archive'; bytes: number }[];
-  problems: { code: 'double-base64' | 'double-gzip' | 'gzip-ruined' | 'gzip-damaged'; message: string }[];
+  problems: {
+    code: 'double-base64' | 'double-gzip' | 'gzip-ruined' | 'gzip-damaged' | 'mime-no-parts';
+    message: string;
+  }[];
   parts: Pick<Part, 'type' | 'filename' | 'headers' | 'content'>[];
 }
 
@@ -46,16 +49,15 @@ async function decodeInto(
   const parts = await readParts({ name: file.name, bytes: content });
   if (!isContainer) {
     const [part] = parts as [Part];
-    decoded.parts.push(
-      outer && layers.length === 0
-        ? outer
-        : { ...part, filename: outer?.filename ?? null, headers: outer?.headers ?? {} },
-    );
-    requireParts(decoded.parts.length, file.name);
-    return requireSize(
-      decoded.parts.reduce((sum, { content: bytes }) => sum + bytes.length, 0),
-      `${file.name}, once unpacked,`,
-    );
+    const unwrapped = { ...part, filename: outer?.filename ?? null, headers: outer?.headers ?? {} };
+    return addPart(decoded, outer && layers.length === 0 ? outer : unwrapped, file.name);
+  }
+  if (isMime(content) && parts.length === 0) {
+    decoded.problems.push({
+      code: 'mime-no-parts',
+      message: 'It is MIME, but no line of it is the boundary that its header names, so it has no parts.',
+    });
+    return addPart(decoded, { type: UNRECOGNISED, filename: null, headers: {}, content }, file.name);
   }
 
   const bytes = parts.reduce((sum, part) => sum + part.content.length, 0);
@@ -65,6 +67,15 @@ async function decodeInto(
     decoded.layers.push({ kind: 'archive', bytes });
   for (const part of parts)
     await decodeInto(decoded, { name: file.name, bytes: part.content }, depth + layers.length + 1, part);
+}
+
+function addPart({ parts }: Decoded, part: Decoded['parts'][number], name: string): void {
+  parts.push(part);
+  requireParts(parts.length, name);
+  requireSize(
+    parts.reduce((sum, { content }) => sum + content.length, 0),
+    `${name}, once unpacked,`,
+  );
 }
 
 function peelOrReport(decoded: Decoded, { name, bytes }: SourceFile): ReturnType<typeof peel> {
@@ -108,7 +119,7 @@ export function toEditableFiles({ parts }: Decoded): SourceFile[] {
   return parts.map((part, index) => {
     const name = guestName(part, index).replace(/^.*[\\/]/, '');
     const extension = EXTENSIONS[part.type] ?? (part.type.includes('shellscript') ? '.sh' : '.txt');
-    const isImplied = part.type === (typeFromHeader(part.content) ?? 'text/x-not-multipart');
+    const isImplied = part.type === (typeFromHeader(part.content) ?? UNRECOGNISED);
     const merge = part.headers['merge-type'] ?? part.headers['x-merge-type'];
     const wanted = /[^.]\./.test(name) ? name : name + extension;
     const unique = names.has(wanted) ? `${index + 1}-${wanted}` : wanted;
