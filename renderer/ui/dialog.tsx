@@ -81,14 +81,13 @@ export function Dialog({ title, close, submit, extras, isWide, children }: Props
       onClose={() => close(null)}
     >
       <form
-        className="stack"
         onSubmit={(event) => {
           event.preventDefault();
           void run();
         }}
       >
         <h2 id={titleId}>{title}</h2>
-        {children}
+        <div className="stack dialog-body">{children}</div>
         {failure && <Notice tone="bad">{failure}</Notice>}
         <footer className="row">
           {extras && <div className="row fill">{extras}</div>}
