@@ -18,7 +18,12 @@ const MOST_SHOWN = 100;
 export function Problems({ children }: { children: ReactNode }): ReactNode {
   const { findings, failure } = usePreview(({ preview }) => preview);
   const [isOpen, setIsOpen] = useState(true);
-  const groups = SEVERITIES.map((severity) => findings.filter((finding) => finding.severity === severity));
+  const files = [...new Set(findings.map(({ file }) => file))];
+  const inOrder = findings.toSorted(
+    (left, right) =>
+      files.indexOf(left.file) - files.indexOf(right.file) || (left.line ?? 0) - (right.line ?? 0),
+  );
+  const groups = SEVERITIES.map((severity) => inOrder.filter((finding) => finding.severity === severity));
   return (
     <section className="problems" aria-label="Problems">
       <div className="row status-bar">
