@@ -1,5 +1,6 @@
+import { useEffect } from 'react';
 import type { ReactNode } from 'react';
-import { Group, Panel, Separator } from 'react-resizable-panels';
+import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { useConnection } from '../connection/api.ts';
 import { restoreDraft } from '../document/draft.ts';
 import { EditorPane } from '../editor/editor-pane.tsx';
@@ -8,13 +9,16 @@ import { PreviewPane } from '../preview/preview-pane.tsx';
 import { followDocument } from '../preview/store.ts';
 import { announceEndedRuns } from '../runs/notify.ts';
 import { RunPane } from '../runs/run-pane.tsx';
-import { followRunList } from '../runs/store.ts';
+import { followRunList, useRuns } from '../runs/store.ts';
 import { Dialogs } from '../ui/dialog.tsx';
 import { Toasts } from '../ui/toasts.tsx';
 import { Notice } from '../ui/tone.tsx';
 import { listenForCommands } from './commands.ts';
 import './shell.css';
 import { Sidebar } from './sidebar.tsx';
+
+const RUN_PERCENT = 48;
+const INVITATION_HEIGHT = 210;
 
 /** What lives as long as the page does. */
 export async function startApp(): Promise<void> {
@@ -43,7 +47,7 @@ export function App(): ReactNode {
         <Panel>
           <main className="pane">
             <Group orientation="vertical">
-              <Panel defaultSize="52%" minSize={160}>
+              <Panel minSize={160}>
                 <Group>
                   <Panel defaultSize="54%" minSize={260}>
                     <EditorPane />
@@ -55,9 +59,7 @@ export function App(): ReactNode {
                 </Group>
               </Panel>
               <Separator className="divider" aria-label="Resize the run" />
-              <Panel minSize={160}>
-                <RunPane />
-              </Panel>
+              <RunPanel />
             </Group>
           </main>
         </Panel>
@@ -66,5 +68,21 @@ export function App(): ReactNode {
       <Toasts />
       <DropTarget />
     </div>
+  );
+}
+
+/** Until there is a run to show, the editor has the room. */
+function RunPanel(): ReactNode {
+  const panel = usePanelRef();
+  const hasRun = useRuns(({ selectedId }) => selectedId !== null);
+  useEffect(() => {
+    // It only ever grows, so more room that the user has given it stays.
+    if (hasRun && panel.current && panel.current.getSize().asPercentage < RUN_PERCENT)
+      panel.current.resize(`${RUN_PERCENT}%`);
+  }, [hasRun, panel]);
+  return (
+    <Panel panelRef={panel} defaultSize={INVITATION_HEIGHT} minSize={160}>
+      <RunPane />
+    </Panel>
   );
 }
