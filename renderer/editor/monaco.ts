@@ -51,7 +51,9 @@ configureMonacoYaml({ ...monaco, editor: { ...monaco.editor, createWebWorker } }
 });
 
 export function applyTheme(isDark: boolean): void {
-  const [key, value, comment] = isDark ? ['7ca5ff', 'c9d1dc', '8892a0'] : ['1f4fc4', '2b323c', '66707e'];
+  const [key, value, comment, text] = isDark
+    ? ['7ca5ff', 'c9d1dc', '8892a0', '5ccfe0']
+    : ['1f4fc4', '2b323c', '66707e', '0b7285'];
   monaco.editor.defineTheme('firstboot', {
     base: isDark ? 'vs-dark' : 'vs',
     inherit: true,
@@ -59,6 +61,11 @@ export function applyTheme(isDark: boolean): void {
       { token: 'type', foreground: key },
       { token: 'string.yaml', foreground: value },
       { token: 'comment', foreground: comment },
+      // The stock themes draw a shebang, options and strings in red, which here means a failure.
+      { token: 'metatag', foreground: comment },
+      { token: 'attribute.name', foreground: value },
+      { token: 'string', foreground: text },
+      { token: 'keyword', foreground: key },
     ],
     colors: {
       'editor.background': tokenColour('surface'),

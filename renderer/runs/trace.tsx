@@ -3,6 +3,7 @@ import { formatPlace } from '../../app/contract/wording.ts';
 import type { TraceEntry } from '../../app/run/fold.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { ToneIcon } from '../ui/tone.tsx';
+import type { Tone } from '../ui/tone.tsx';
 import { goToCause } from './cause-places.ts';
 import { formatMilliseconds } from './timeline.tsx';
 
@@ -23,7 +24,7 @@ export function Trace({ entries }: { entries: TraceEntry[] }): ReactNode {
             <tr key={index}>
               <td>
                 <span className="row">
-                  <ToneIcon tone={entry.exitCode === null ? 'idle' : entry.exitCode === 0 ? 'good' : 'bad'} />
+                  <ToneIcon {...markOf(entry)} />
                   {entry.exitCode ?? 'none'}
                 </span>
               </td>
@@ -40,4 +41,10 @@ export function Trace({ entries }: { entries: TraceEntry[] }): ReactNode {
       </table>
     </div>
   );
+}
+
+function markOf({ exitCode, isHandled }: TraceEntry): { tone: Tone; label?: string } {
+  if (exitCode === null) return { tone: 'idle' };
+  if (exitCode === 0) return { tone: 'good' };
+  return isHandled ? { tone: 'info', label: 'The script handles this' } : { tone: 'bad', label: 'failed' };
 }
