@@ -28,6 +28,7 @@ const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
   quickSuggestions: { other: true, strings: true, comments: false },
   // Enter is for new lines. In YAML it would otherwise keep accepting suggestions that nobody asked for.
   acceptSuggestionOnEnter: 'off',
+  scrollbar: { horizontalScrollbarSize: 8, verticalScrollbarSize: 10, useShadows: false },
   scrollBeyondLastLine: false,
   tabSize: 2,
   unusualLineTerminators: 'off',

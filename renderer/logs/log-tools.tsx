@@ -74,19 +74,25 @@ export function LogTools({ store, modules, hasRoutine }: Props): ReactNode {
         <Button
           icon={EyeOff}
           look="quiet"
-          title="Stage banners, network tables and host keys, which every boot prints"
+          title="Hide the stage banners, network tables and host keys that every boot prints"
           aria-pressed={hidesRoutine}
           onClick={() => store.choose({ hidesRoutine: !hidesRoutine })}
         >
           Hide routine
         </Button>
       )}
-      <Button icon={TriangleAlert} look="quiet" onClick={() => void store.find('problem', 'forward')}>
+      <Button
+        icon={TriangleAlert}
+        look="quiet"
+        title="Go to the next warning or error"
+        onClick={() => void store.find('problem', 'forward')}
+      >
         Next error
       </Button>
       <Button
         icon={ArrowDownToLine}
         look="quiet"
+        title="Follow the end of the log"
         aria-pressed={isFollowing}
         onClick={() => store.set({ isFollowing: !isFollowing })}
       >
