@@ -4,14 +4,9 @@ import { readYaml } from '../cloud-config/yaml-reader.ts';
 import { toBytes, toText } from './bytes.ts';
 import { typeFromHeader } from './formats.ts';
 import { requireParts } from './limits.ts';
+import type { Part } from './parts.ts';
 
-export interface ArchiveEntry {
-  type: string;
-  declaredType: string | null;
-  filename: string | null;
-  /** Names in lower case. */
-  headers: Record<string, string>;
-  content: Uint8Array;
+export interface ArchiveEntry extends Omit<Part, 'origin'> {
   line: number;
   /** Null unless the content is a literal block, whose lines are lines of the archive. */
   contentLine: number | null;
