@@ -2,7 +2,7 @@ appId: dev.firstboot.workbench
 productName: Firstboot
 directories:
   output: release
-# Everything is bundled into dist, so no node_modules are packed or rebuilt.
+# All but the keychain's prebuilt module is bundled into dist, so nothing is rebuilt.
 files:
   - dist/**
   - '!dist/.stamp'

@@ -2,8 +2,8 @@ import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
 import type { UserConfig } from 'vite';
 
-// Everything else is bundled, so that an installed Firstboot needs no node_modules.
-const NOT_BUNDLED = ['electron', 'cpu-features', /\.node$/];
+// Everything else is bundled, so that an installed Firstboot needs no other node_modules than the keychain's binary.
+const NOT_BUNDLED = ['electron', 'cpu-features', '@napi-rs/keyring', /\.node$/];
 
 const node: UserConfig = {
   ssr: { noExternal: true },
@@ -19,6 +19,8 @@ const node: UserConfig = {
         worker: 'main/workbench/worker.ts',
       },
       external: NOT_BUNDLED,
+      // The AWS SDK has an import cycle of its own, which only costs a few more chunks.
+      onwarn: (warning, warn) => warning.code !== 'INEFFECTIVE_CHUNK_OPTIMIZATION' && warn(warning),
       // One flat folder, so that any chunk finds the worker and the renderer at the same relative path.
       output: { chunkFileNames: '[name]-[hash].js' },
     },

@@ -2,8 +2,11 @@
 import { oc, type } from '@orpc/contract';
 import { z } from 'zod';
 import type { SourceFile } from '../userdata/source.ts';
+import { nameSchema, placementSchema, presetSchema } from './clouds.ts';
+import type { AccountView, ApiRequest, Catalog, Preset, Swept } from './clouds.ts';
 import { draftSchema, locationSchema, namedBytesSchema, pathSchema, pickSchema } from './documents.ts';
 import type { DecodedView, Draft, NamedBytes, Opened, Saved } from './documents.ts';
+import { CLOUD_IDS } from './launch-terms.ts';
 import { launchSchema, waitSchema } from './launch.ts';
 import { MAX_ROWS_PER_READ, logViewSchema } from './logs.ts';
 import type { LogHit, LogRow } from './logs.ts';
@@ -17,6 +20,11 @@ const count = z.number().int().nonnegative();
 const byId = z.object({ id: z.string() });
 const tag = z.string().nullable();
 const address = z.string().optional();
+const provider = z.enum(CLOUD_IDS);
+const byAccount = z.object({ provider, name: nameSchema });
+const launchRequest = z.object({ userData: userDataSchema, options: launchSchema });
+/** What a destroy had to leave, and why. */
+const kept = z.array(z.string());
 const terminalSize = { columns: count.max(2000), rows: count.max(2000) };
 
 export const attachSchema = z.object({
@@ -51,10 +59,49 @@ export const contract = {
       .output(type<Saved>()),
   },
 
+  accounts: {
+    list: oc.output(type<{ accounts: AccountView[]; problems: string[] }>()),
+    /** Secrets travel this way only. `isStored` is false if there is no keychain to keep them. */
+    add: oc
+      .input(byAccount.extend({ values: z.record(z.string(), z.string()) }))
+      .output(z.object({ label: z.string(), isStored: z.boolean() })),
+    /** Gives who the API takes the credentials for. */
+    test: oc.input(byAccount).output(z.string()),
+    remove: oc.input(byAccount),
+  },
+
+  presets: {
+    list: oc.output(type<Preset[]>()),
+    save: oc.input(presetSchema),
+    remove: oc.input(z.object({ name: nameSchema })),
+  },
+
+  clouds: {
+    catalog: oc
+      .input(
+        placementSchema.pick({ account: true, region: true }).extend({ provider, isRefresh: z.boolean() }),
+      )
+      .output(type<Catalog>()),
+    request: oc.input(launchRequest).output(type<{ request: ApiRequest; warnings: string[] }>()),
+    strays: oc.output(type<Swept>()),
+    destroyStray: oc
+      .input(
+        z.object({
+          provider,
+          account: nameSchema,
+          region: placementSchema.shape.region.unwrap().nullable(),
+          mark: z.string(),
+        }),
+      )
+      .output(kept),
+  },
+
   runs: {
     list: oc.input(z.object({ tag })).output(type<Polled<{ runs: RunListing[]; problems: string[] }>>()),
     follow: oc.input(byId.extend({ tag })).output(type<Polled<RunView>>()),
-    launch: oc.input(z.object({ userData: userDataSchema, options: launchSchema })).output(byId),
+    launch: oc.input(launchRequest).output(byId),
+    resume: oc.input(byId),
+    sshCommand: oc.input(byId).output(z.string()),
     attach: oc.input(attachSchema).output(byId),
     explain: oc
       .input(z.object({ logs: z.array(namedBytesSchema).min(1), userData: userDataSchema.optional() }))
@@ -62,7 +109,7 @@ export const contract = {
     /** What was sent, or else what the guest holds. With `held`, always the latter. */
     files: oc.input(byId.extend({ held: z.boolean().default(false) })).output(type<SourceFile[]>()),
     stop: oc.input(byId),
-    destroy: oc.input(byId),
+    destroy: oc.input(byId).output(kept),
     forget: oc.input(byId),
   },
 

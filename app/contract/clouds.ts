@@ -1,5 +1,6 @@
 // What is chosen for a launch on a cloud, and what there is to choose from.
 import { z } from 'zod';
+import type { TargetId } from '../lint/targets.ts';
 import { CLOUD_IDS, DEFAULT_TTL_SECONDS, MAX_TTL_SECONDS, MY_ADDRESS } from './launch-terms.ts';
 import type { CloudId } from './launch-terms.ts';
 
@@ -87,7 +88,7 @@ export interface Catalog {
   region: string;
   /** Cheapest first. */
   sizes: Size[];
-  images: Image[];
+  images: (Image & { family: TargetId | undefined })[];
   defaults: { size: string | null; image: string | null };
 }
 
@@ -133,4 +134,12 @@ export interface Stray {
   mark: string;
   expiresAt: string | null;
   resources: { kind: string; id: string }[];
+}
+
+export interface Swept {
+  strays: Stray[];
+  /** The accounts that were looked through, as `provider:name`. */
+  searched: string[];
+  /** An account that could not be looked through may hold more. */
+  problems: string[];
 }

@@ -29,6 +29,9 @@ export type Saved = { location: Location } | { conflicts: string[] };
 /** The choices beside the Launch button. */
 export const settingsSchema = z.object({
   provider: z.string().default('sandbox'),
+  /** The preset that was last chosen, for each cloud. */
+  presets: z.record(z.string(), z.string()).default({}),
+  /** The sandbox's. */
   image: z.string().default(''),
   /** Empty for any image. In the sandbox, the image decides. */
   target: z.string().default(''),

@@ -18,9 +18,15 @@ export const MAX_TTL_SECONDS = 120 * 24 * 3600;
 /** Stands for this machine's public address, in a list of those that may reach SSH. */
 export const MY_ADDRESS = 'me';
 
+/** On Google, a part of this type goes into `startup-script`. Elsewhere it is a script like any other. */
+export const STARTUP_SCRIPT_TYPE = 'text/x-google-startup-script';
+
 const LONGEST_WARNING_MS = 10 * 60_000;
 
 /** Ten minutes before the end, or for a short life its last quarter. */
 export function warningTime(startedAt: number, expiresAt: number): number {
   return expiresAt - Math.min(LONGEST_WARNING_MS, (expiresAt - startedAt) / 4);
 }
+
+/** The origin of an account that was typed in where there is no keychain. */
+export const MEMORY_ONLY = 'memory only';

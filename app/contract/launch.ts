@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { nameSchema, placementSchema, userNameSchema } from './clouds.ts';
 import {
   DEFAULT_CHECK_RETRY_SECONDS,
   DEFAULT_TIMEOUT_SECONDS,
@@ -8,8 +9,6 @@ import {
 } from './launch-terms.ts';
 
 export type Fault = (typeof FAULTS)[number];
-
-export const userNameSchema = z.string().regex(/^[\w.][\w.@-]*\$?$/, 'is not a user name');
 
 /** What to wait for once cloud-init has ended, and for how long in all. */
 export const waitSchema = z.object({
@@ -22,10 +21,12 @@ export const waitSchema = z.object({
 export type WaitOptions = z.output<typeof waitSchema>;
 
 export const launchSchema = waitSchema.extend({
+  ...placementSchema.shape,
   provider: z.string().default('sandbox'),
-  image: z.string().optional(),
-  /** The login, for user-data that replaces the image's default user. */
-  user: userNameSchema.optional(),
+  /** The preset that the choices came from. Agreement to its terms is remembered under this name. */
+  preset: nameSchema.optional(),
+  /** The user agrees to the terms of a paid launch. */
+  yes: z.boolean().default(false),
   gzip: z.enum(GZIP_MODES).default('auto'),
   verbatim: z.boolean().default(false),
   trace: z.boolean().default(false),

@@ -16,13 +16,14 @@ export const previewRequestSchema = z.object({
   verbatim: z.boolean(),
   trace: z.boolean(),
   /** Only what is on show is worked out, because this runs at every keystroke. */
-  view: z.enum(['wire', 'whole-wire', 'guest', 'clouds']),
+  view: z.enum(['wire', 'whole-wire', 'request', 'guest', 'clouds']),
 });
 export type PreviewRequest = z.output<typeof previewRequestSchema>;
 
 export type Measure = Pick<Encoded, 'steps' | 'countedBytes' | 'refusal'> & { provider: CarrierId };
 
 export interface WireView extends Measure, Pick<Encoded, 'extraFields'> {
+  field: string;
   /** Base64 if the wire value is not text. */
   text: string;
   isText: boolean;
@@ -35,6 +36,10 @@ export interface WireView extends Measure, Pick<Encoded, 'extraFields'> {
 
 export interface GuestView extends Omit<MergedCloudConfig, 'value'> {
   parts: { name: string; type: string; bytes: number; file: string; line: number }[];
+}
+
+export function emptyPreview(): Preview {
+  return { findings: [], variables: [], failure: null, wire: null, guest: null, clouds: null };
 }
 
 export interface Preview {

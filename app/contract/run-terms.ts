@@ -1,4 +1,4 @@
-export const LOG_SOURCES = ['output', 'cloud-init', 'console'] as const;
+export const LOG_SOURCES = ['output', 'cloud-init', 'startup', 'console'] as const;
 export type LogSource = (typeof LOG_SOURCES)[number];
 
 export const STAGES = ['init-local', 'init', 'modules-config', 'modules-final'] as const;
@@ -11,15 +11,29 @@ export const STAGE_LABELS: Record<Stage, string> = {
   'modules-final': 'final',
 };
 
-export const WAITS = ['image', 'create', 'ssh', 'cloud-init', 'reboot', 'services', 'checks'] as const;
+export const WAITS = [
+  'image',
+  'create',
+  'address',
+  'ssh',
+  'cloud-init',
+  'startup-script',
+  'reboot',
+  'services',
+  'checks',
+  'destroy',
+] as const;
 export type WaitName = (typeof WAITS)[number];
 
 export const WAIT_LABELS: Record<WaitName, string> = {
   image: 'Building the image',
   create: 'Creating the instance',
+  address: 'Waiting for an address',
   ssh: 'Waiting for SSH',
   'cloud-init': 'Waiting for cloud-init',
+  'startup-script': 'Waiting for the startup script',
   reboot: 'Waiting for the reboot',
   services: 'Letting services settle',
   checks: 'Running checks',
+  destroy: 'Destroying',
 };

@@ -2,11 +2,12 @@
 import type { Carrier, CarrierId } from '../delivery/carriers.ts';
 import type { TargetId } from '../lint/targets.ts';
 import type { Template } from '../lint/templates.ts';
+import type { Ordered } from '../run/events.ts';
 import type { RunSummary } from '../run/summary.ts';
+import type { CloudForm } from './clouds.ts';
 import type { Verdict } from './verdicts.ts';
 
-export interface ProviderForm {
-  id: string;
+export interface SandboxForm {
   /** The first is the default. */
   images: { id: string; label: string; family: string }[];
   /** What a launch here cannot rehearse. */
@@ -31,6 +32,8 @@ export interface RunListing {
   phase: 'watching' | 'ended' | 'abandoned';
   /** The ledger says that an instance may still exist. */
   exists: boolean;
+  /** Null unless it is on a cloud. */
+  order: Ordered | null;
 }
 
 export interface FolderListing {
@@ -42,7 +45,8 @@ export interface FolderListing {
 
 export interface AppInfo {
   version: string;
-  providers: ProviderForm[];
+  sandbox: SandboxForm;
+  clouds: CloudForm[];
   carriers: Record<CarrierId, Carrier>;
   targets: { id: TargetId; label: string }[];
   templates: readonly Template[];
@@ -56,6 +60,8 @@ export interface RunView extends RunSummary {
   phase: RunListing['phase'];
   exists: boolean;
   canOpenTerminal: boolean;
+  /** Some process is destroying it just now. */
+  isDestroying: boolean;
 }
 
 /** The answer to a long poll. Asking again with its `tag` waits for a change. */

@@ -52,3 +52,30 @@ export function matchesWords(text: string, query: string): boolean {
     .split(/\s+/)
     .every((word) => text.toLowerCase().includes(word));
 }
+
+/** The instance alone, in US dollars. Providers round up, and bill disks, addresses and traffic on top. */
+export function costSoFar(hourlyPrice: number | null, since: number, now: number): number | null {
+  return hourlyPrice === null ? null : (hourlyPrice * Math.max(0, now - since)) / 3_600_000;
+}
+
+export function formatTimeLeft(expiresAt: string | null, now: number): string {
+  if (expiresAt === null) return 'no time limit';
+  const left = Date.parse(expiresAt) - now;
+  if (left <= 0) return 'expired';
+  return left < 120_000 ? `${Math.ceil(left / 1000)} s left` : `${formatDuration(left)} left`;
+}
+
+/** Nothing for an image that has it. */
+export function describeCloudInit(hasCloudInit: boolean | null): string {
+  if (hasCloudInit) return '';
+  return hasCloudInit === null ? 'cloud-init unknown' : 'no cloud-init';
+}
+
+export function describeBilling(
+  order: { hourlyPrice: number | null; expiresAt: string | null },
+  since: number,
+  now: number,
+): string {
+  const cost = costSoFar(order.hourlyPrice, since, now);
+  return `${cost === null ? 'price unknown' : `${formatPrice(cost)} so far`} · ${formatTimeLeft(order.expiresAt, now)}`;
+}

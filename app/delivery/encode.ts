@@ -2,13 +2,14 @@ import { isUtf8 } from 'node:buffer';
 import { formatBytes } from '../contract/wording.ts';
 import { refused } from '../errors.ts';
 import { composeCompressedText } from '../userdata/compose.ts';
-import { base64, gzip } from '../userdata/encodings.ts';
+import { base64, gzip, plain } from '../userdata/encodings.ts';
 import type { Gzip, Plain } from '../userdata/encodings.ts';
 import type { SourceFile } from '../userdata/source.ts';
 import { assemble, topLevelParts } from './assemble.ts';
 import type { Assembly, UserData } from './assemble.ts';
 import { CARRIERS } from './carriers.ts';
 import type { Carrier, CarrierId } from './carriers.ts';
+import { splitStartupScript } from './startup-script.ts';
 import type { Step } from './steps.ts';
 
 export interface EncodeOptions {
@@ -28,13 +29,17 @@ export interface Encoded {
   wire: Uint8Array;
   /** Fields that must be sent beside it. */
   extraFields: Record<string, string>;
+  /** The value for Google's `startup-script`. Its file is the last of `files`. */
+  startupScript: Uint8Array | null;
+  /** False if only a startup script is sent. */
+  hasUserData: boolean;
   /** The size as this provider measures it. */
   countedBytes: number;
   /** Why this must not be sent. The rest is filled in all the same, so that the preview can show it. */
   refusal: { code: 'empty-user-data' | 'over-limit' | 'not-text'; message: string } | null;
 }
 
-type Attempt = Omit<Encoded, 'files' | 'refusal'>;
+type Attempt = Omit<Encoded, 'files' | 'refusal' | 'startupScript' | 'hasUserData'>;
 
 const LARGEST_PARTS_NAMED = 3;
 
@@ -44,10 +49,41 @@ export async function encode(
   provider: CarrierId,
   options: EncodeOptions = {},
 ): Promise<Encoded> {
-  return encodeAssembly(await assemble(userData, options), provider, options);
+  const { rest, script } = splitStartupScript(userData, provider);
+  if (!script) return encodeAssembly(await assemble(rest, options), provider, options);
+
+  const own = await assemble({ ...rest, files: [script], attachments: [] }, { verbatim: options.verbatim });
+  // It is never packed or wrapped: Google runs the value as it is.
+  const files = own.files.map((file) => ({ ...file, type: script.type }));
+  const document = plain(files[0]?.bytes ?? new Uint8Array());
+  const alone = await encodeAssembly({ ...own, files, document }, provider, { ...options, gzip: 'never' });
+  const refusal = isUtf8(document.bytes)
+    ? alone.refusal
+    : {
+        code: 'not-text' as const,
+        message: `${script.name} is not UTF-8 text, which a startup script must be.`,
+      };
+  const step: Step = {
+    id: 'startup-script',
+    label: `Send ${script.name} as startup-script`,
+    bytes: document.bytes.length,
+  };
+  const common = { startupScript: document.bytes };
+  if (rest.files.length === 0) {
+    const sourceSteps = own.steps.filter(({ id }) => id !== 'multipart');
+    return { ...alone, ...common, refusal, steps: [...sourceSteps, step], hasUserData: false };
+  }
+  const main = await encodeAssembly(await assemble(rest, options), provider, options);
+  return {
+    ...main,
+    ...common,
+    files: [...main.files, ...files],
+    steps: [...main.steps, step],
+    refusal: main.refusal ?? refusal,
+  };
 }
 
-export async function encodeAssembly(
+async function encodeAssembly(
   assembly: Assembly,
   provider: CarrierId,
   options: EncodeOptions,
@@ -57,6 +93,8 @@ export async function encodeAssembly(
   return {
     ...attempt,
     files: assembly.files,
+    startupScript: null,
+    hasUserData: true,
     refusal: await findRefusal(assembly, attempt, carrier, options),
   };
 }

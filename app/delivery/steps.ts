@@ -10,7 +10,8 @@ export type StepId =
   | 'multipart'
   | 'gzip'
   | 'gzip-part'
-  | 'base64';
+  | 'base64'
+  | 'startup-script';
 
 /** One thing done to the user-data between the file and the API. */
 export interface Step {

@@ -43,6 +43,14 @@ export function observeAccess(state: RunState, source: Source): Observation[] {
     return [...mismatch, cause('instance-gone', message, { fix })];
   }
   if (isConnected) return mismatch;
+  if (state.order && state.host === null) {
+    const message = `The provider had given the instance no address when time ran out. Its last word was "${state.providerState ?? 'none'}".`;
+    return [
+      cause('no-address', message, {
+        fix: "Look at the instance in the provider's own console, or raise the timeout.",
+      }),
+    ];
+  }
   return [...mismatch, login ? lost(state, source) : neverLoggedIn(state, source)];
 }
 

@@ -10,6 +10,7 @@ export const CAUSE_VERDICTS = {
   'part-empty': 'failed',
   'yaml-invalid': 'failed',
   'script-failed': 'failed',
+  'vendor-script-failed': 'failed',
   'module-failed': 'failed',
   'cloud-init-error': 'failed',
   'cloud-init-killed': 'failed',
@@ -17,6 +18,7 @@ export const CAUSE_VERDICTS = {
   'cloud-init-disabled': 'failed',
   'check-failed': 'failed',
 
+  'no-address': 'unreachable',
   'ssh-refused': 'unreachable',
   'ssh-filtered': 'unreachable',
   'ssh-unresolved': 'unreachable',
@@ -28,6 +30,7 @@ export const CAUSE_VERDICTS = {
   'instance-gone': 'unreachable',
 
   'cloud-init-stuck': 'timed-out',
+  'startup-script-stuck': 'timed-out',
   'reboot-pending': 'timed-out',
   'check-unfinished': 'timed-out',
   'log-incomplete': 'timed-out',

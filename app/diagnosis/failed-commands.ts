@@ -17,6 +17,7 @@ export interface Failure {
   culprit: Culprit | null;
   log: Cause['log'];
   isInFirstBoot: boolean;
+  isVendors: boolean;
 }
 
 const FIXES: readonly (readonly [said: RegExp, fix: string])[] = [
@@ -55,12 +56,25 @@ export function findFailures(
   state: RunState,
   source: Source,
   hasFailed: (script: Script) => boolean,
+  from: LogSource = fullestOutput(state),
 ): Failure[] {
-  const from = fullestOutput(state);
-  const hasEnded = currentBoots(state, 'cloud-init').some((boot) => boot.hasFinished);
+  const isStartup = from === 'startup';
+  const hasEnded = isStartup
+    ? state.startupUnit === 'ended'
+    : currentBoots(state, 'cloud-init').some((boot) => boot.hasFinished);
+  const vendor = from === 'output' ? state.vendorOutput : null;
+  // A job that the user-data left in the background may print at the same time, and its shell then says so.
+  const isVendors = ({ line, script }: SeenSign): boolean =>
+    Boolean(script?.path.includes('/scripts/vendor/')) ||
+    (vendor !== null &&
+      line >= vendor.firstLine &&
+      line <= vendor.lastLine &&
+      !source.scriptAt(script?.path ?? ''));
   const isCleared = clearedByTrace(state);
   // Under `set -e`, a script that ended well has cleared each command that would have stopped it.
   const canHaveFailed = (command: Command): boolean =>
+    // Google's runner and cloud-init each have a log of their own.
+    (command.script.kind === 'file' || (command.script.kind === 'startup') === isStartup) &&
     !(hasEnded && wouldStopScript(command) && command.script.kind !== 'file' && !hasFailed(command.script)) &&
     !isCleared(command);
   return currentBoots(state, from)
@@ -70,7 +84,8 @@ export function findFailures(
         .filter((sign) => (!signal || sign.line < signal.line) && !isPrintedOnPurpose(sign, source))
         .map((sign) => ({
           sign,
-          culprit: findCulprit(sign, source, canHaveFailed),
+          culprit: isVendors(sign) ? null : findCulprit(sign, source, canHaveFailed),
+          isVendors: isVendors(sign),
           log: { source: from, line: sign.line },
           isInFirstBoot: index === 0,
         })),
@@ -133,9 +148,15 @@ export function observeFailures(failures: Failure[], source: Source): Observatio
     const { sign, culprit, log, isInFirstBoot } = failure;
     const details = detailsOf(failure, source);
     const asNote = { ...details, fix: null };
+    if (failure.isVendors)
+      return note('vendor-error', "A script of the provider's printed an error.", {
+        evidence: sign.text,
+        log,
+      });
     if (!culprit) {
-      const isForeign = source.isComplete || sign.script?.path.includes('/scripts/vendor/');
-      if (isForeign)
+      // Of a guest that is only watched, the user-data is known and the startup script is not.
+      const isKnown = log?.source !== 'startup' || source.scripts.some(({ kind }) => kind === 'startup');
+      if (source.isComplete && isKnown)
         return note('other-output', 'Something other than a command of the user-data printed an error.', {
           evidence: sign.text,
           log,

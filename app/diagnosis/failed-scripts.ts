@@ -90,7 +90,11 @@ export function scriptFailed(
   }
 
   // cloud-init only warns when a boothook fails.
-  const code = isBoothook ? 'command-failed' : 'script-failed';
+  const code = isBoothook
+    ? 'command-failed'
+    : path.includes('/vendor/')
+      ? 'vendor-script-failed'
+      : 'script-failed';
   const outcome =
     status === null ? 'failed' : status < 0 ? `was killed by signal ${-status}` : `exited with ${status}`;
   const culprit = script && (fromTrace(script, scene.state) ?? deduce(script, status, scene));
@@ -104,16 +108,19 @@ export function scriptFailed(
         evidence: [...lastOutput, common.evidence].join('\n'),
         fix: culprit
           ? 'Mend this command, or the step that it depends on.'
-          : path.includes('/vendor/')
-            ? 'It is not part of your user-data. Tell the provider.'
+          : script?.kind === 'startup'
+            ? 'Put `set -x` at its top to see each command.'
             : FIND_THE_LINE,
       };
+  if (code === 'vendor-script-failed')
+    Object.assign(details, NOWHERE, { fix: 'It is not part of your user-data. Tell the provider.' });
   const message = `${subject} ${outcome}${text ? ` at ${quoted(text)}` : ''}${ending ? `: ${quoted(withoutPlace(ending.sign))}` : ''}.`;
   return { observation: cause(code, message, details), ending };
 }
 
 function describePath(path: string): string {
   const name = baseName(path);
+  if (name === 'startup-script') return 'The startup script';
   if (path.includes('/vendor/')) return `The provider's script ${name}`.trim();
   if (name === 'runcmd' || /^tmp\w+\.sh$/.test(name)) return name === 'runcmd' ? '`runcmd`' : '`bootcmd`';
   return name === '' ? 'A script' : `The script ${name}`;

@@ -16,6 +16,7 @@ import type { Observation } from './observation.ts';
 import { observeProgress } from './progress.ts';
 import { observeSavedLogs } from './saved-logs.ts';
 import { Source } from './source.ts';
+import { observeStartupScript } from './startup-script.ts';
 
 const MAX_CAUSES = 30;
 const MAX_NOTES_OF_A_KIND = 5;
@@ -27,8 +28,11 @@ export async function judge(state: RunState, files: SourceFile[]): Promise<Outco
   for (const source of LOG_SOURCES) digests[source] = withLastLine(digests[source], source);
   const observations = distinct(await observe({ ...state, digests }, files));
   const causes = observations.filter((item) => !item.isNote);
+  // Among equals, what the user can mend comes before what the provider must.
   const rank = ({ code }: (typeof causes)[number]): number =>
-    code === 'no-user-data' ? -1 : VERDICTS.indexOf(CAUSE_VERDICTS[code]);
+    code === 'no-user-data'
+      ? -1
+      : VERDICTS.indexOf(CAUSE_VERDICTS[code]) + (code === 'vendor-script-failed' ? 0.5 : 0);
   const notes = observations.filter(({ isNote }) => isNote);
   const isAmongFirst = (item: Observation): boolean =>
     notes.filter(({ code }) => code === item.code).indexOf(item) < MAX_NOTES_OF_A_KIND;
@@ -50,7 +54,7 @@ async function observe(state: RunState, files: SourceFile[]): Promise<Observatio
   // What the guest ran instead has no line in the user's files.
   const isOther = delivery.some(({ code }) => code === 'user-data-missing' || code === 'user-data-altered');
   const source = isOther ? await Source.read([]) : sent;
-  const found = [...delivery, ...observeLogs(state, source)];
+  const found = [...delivery, ...observeLogs(state, source), ...observeStartupScript(state, sent)];
   if (state.delivery?.held) found.push(...observeBlankParts(source));
   const excused = found.map((item) =>
     state.allowEmpty && /^(?:user-data|part)-empty$/.test(item.code)

@@ -7,6 +7,7 @@ import { SCRIPT_MODULES, findFailedRuns, scriptFailed } from './failed-scripts.t
 import type { FailedRun } from './failed-scripts.ts';
 import { readPartReport } from './ignored.ts';
 import { moduleFailed, stageFailed } from './modules.ts';
+import { note } from './observation.ts';
 import type { Observation } from './observation.ts';
 import { collectReports, failedModuleOf } from './reports.ts';
 import type { Report } from './reports.ts';
@@ -88,7 +89,16 @@ export function observeLogs(state: RunState, source: Source): Observation[] {
     ),
     ...observeTrace(state, source),
     ...observeRedirects(state, source),
+    ...observeVendorOutput(state),
   ];
+}
+
+function observeVendorOutput({ vendorOutput }: RunState): Observation[] {
+  if (!vendorOutput) return [];
+  const { firstLine, lastLine } = vendorOutput;
+  const lines = firstLine === lastLine ? `Line ${firstLine}` : `Lines ${firstLine} to ${lastLine}`;
+  const message = `${lines} of the output came from the provider's scripts, not from the user-data.`;
+  return [note('vendor-output', message, { log: { source: 'output', line: firstLine } })];
 }
 
 /** The output has no marks between scripts, so only the last one's is known: it ends at cloud-init's warning. */

@@ -8,6 +8,7 @@ import type { Observation } from './observation.ts';
 import type { Source } from './source.ts';
 import { wholeScript } from './scripts.ts';
 import type { Command } from './scripts.ts';
+import { hasOnlyStartupScript, startupScriptStuck } from './startup-script.ts';
 
 const STALLS: readonly (readonly [command: RegExp, fix: string])[] = [
   [
@@ -30,20 +31,22 @@ const ANY_STALL =
 /** Why cloud-init did not come to its end on a guest that could be watched. */
 export function observeProgress(state: RunState, source: Source): Observation[] {
   const { presence, hasEnded } = state.cloudInit;
-  if (presence === 'absent') {
+  const isNeeded = !hasOnlyStartupScript(state);
+  if (presence === 'absent' && isNeeded) {
     const fix = 'Use an image that has cloud-init, such as the distribution’s cloud image.';
     return [
       cause('cloud-init-absent', 'This image has no cloud-init, so nothing reads the user-data.', { fix }),
     ];
   }
-  if (presence === 'disabled') {
+  if (presence === 'disabled' && isNeeded) {
     const fix =
       'Remove /etc/cloud/cloud-init.disabled and cloud-init=disabled on the kernel command line. If neither is there, /run/cloud-init/ds-identify.log says why no datasource was found.';
     return [cause('cloud-init-disabled', 'cloud-init is installed, but did not run in this boot.', { fix })];
   }
   if (presence === 'killed') return [killed(state, source)];
   if (state.isSettled || !state.isConnected) return [];
-  if (!hasEnded) return [stuck(state, source)];
+  if (!hasEnded && presence === 'present') return [stuck(state, source)];
+  if (state.startupUnit === 'running') return [startupScriptStuck(state, source)];
   if (state.wait?.name === 'reboot' || pendingPowerChange(state) === 'reboot') {
     return [
       cause(

@@ -1,5 +1,6 @@
 import { child, itemsOf, lineInScalar, pythonString, stringOf } from '../cloud-config/yaml-nodes.ts';
 import type { YamlMap, YamlNode } from '../cloud-config/yaml-nodes.ts';
+import { STARTUP_SCRIPT_TYPE } from '../contract/launch-terms.ts';
 import { FirstbootError } from '../errors.ts';
 import { toText } from '../userdata/bytes.ts';
 import { peel } from '../userdata/layers.ts';
@@ -16,7 +17,7 @@ export interface Command extends ShellCommand {
 
 /** Something of the user's that the guest executes, with the lines that the guest's copy has. */
 export interface Script {
-  kind: 'part' | 'boothook' | 'runcmd' | 'bootcmd' | 'file';
+  kind: 'part' | 'boothook' | 'runcmd' | 'bootcmd' | 'startup' | 'file';
   /** Its file name in the guest, or the whole path of a file that the user-data writes. */
   name: string;
   /** The part that it is, if it is one. */
@@ -37,6 +38,7 @@ type Draft = Omit<Script, 'commands' | 'isShell'>;
 export const TEMPLATE_VALUE = '$JINJA';
 
 const SHELL_SHEBANG = /^\s*#![ \t]*\S*?\b(?:env +(?:-S +)?)?(?:sh|dash|bash|ash)(?=\s|$)/;
+const STARTUP_PATH = /\/metadata-scripts\w*\/startup-script$/;
 const MAX_WRITTEN_BYTES = 256 * 1024;
 
 /** For when the line is not known: a script's first line would be taken for the culprit. */
@@ -47,6 +49,7 @@ export function wholeScript(script: Script): Place {
 
 export function describeScript({ kind, name }: Script): string {
   if (kind === 'runcmd' || kind === 'bootcmd') return `\`${kind}\``;
+  if (kind === 'startup') return 'The startup script';
   return kind === 'boothook' ? 'The boothook' : /^part-\d+$/.test(name) ? 'The script' : `The script ${name}`;
 }
 
@@ -97,13 +100,17 @@ function cleanName(name: string): string {
 function fromPart(part: SourcePart): Draft {
   const name = cleanName(part.name);
   const skipped = part.isTemplate ? 1 : 0;
+  const isStartup = part.part.declaredType === STARTUP_SCRIPT_TYPE;
   return {
-    kind: 'part',
+    kind: isStartup ? 'startup' : 'part',
     part,
     name,
     text: part.text.slice(skipped),
     isTemplate: part.isTemplate,
-    runsAs: (path) => /\/scripts\/(?:per-\w+\/)?[^/]+$/.test(path) && baseName(path) === name,
+    runsAs: (path) =>
+      isStartup
+        ? STARTUP_PATH.test(path)
+        : /\/scripts\/(?:per-\w+\/)?[^/]+$/.test(path) && baseName(path) === name,
     placeOf: (line) => part.placeOf((line ?? 1) + skipped),
   };
 }

@@ -1,3 +1,4 @@
+import { STARTUP_SCRIPT_TYPE } from '../contract/launch-terms.ts';
 import type { CarrierId } from '../delivery/carriers.ts';
 import { UNRECOGNISED } from '../userdata/formats.ts';
 import { requireParts, requireSize } from '../userdata/limits.ts';
@@ -147,6 +148,8 @@ function checkPart(part: Scope, hasPartHandler: boolean): Scope | null {
       },
     });
   checkJinjaHeader(scope);
+  // Google hands a startup script to bash, which needs no `#!` line.
+  if (scope.part.declaredType === STARTUP_SCRIPT_TYPE && !scope.text.startsWith('#!')) return scope;
   if (isScriptType(type)) checkShebang(scope.text, scope.report);
   else if (type === 'text/cloud-boothook') checkBoothook(scope);
   else if (type.startsWith('text/x-include')) checkInclude(scope);

@@ -1,6 +1,7 @@
 import type { Stage } from '../contract/run-terms.ts';
 import type { ConsoleKeys } from './console-keys.ts';
 import type { FailureSign } from './failure-signs.ts';
+import type { StartupRuns } from './startup-log.ts';
 
 /** A line of a log, 1-based. */
 export interface LogLine {
@@ -58,6 +59,7 @@ export interface Boot {
   /** The latest of the user's or the vendor's scripts to start. */
   lastScript: (LogLine & { path: string }) | null;
   isScriptRunning: boolean;
+  hasRunVendorScript: boolean;
   lastPart: string | null;
   /** Where a signal stopped cloud-init. */
   signal: (LogLine & { module: string | null; script: string | null }) | null;
@@ -88,4 +90,5 @@ export interface LogDigest {
   /** The traceback follows a log record, so the program caught the exception. */
   isTracebackLogged: boolean;
   hostKeys: ConsoleKeys;
+  startupRuns: StartupRuns;
 }

@@ -21,12 +21,34 @@ const causeSchema = z.object({
   log: z.object({ source: z.enum(LOG_SOURCES), line: count }).nullable(),
 });
 
+const deliveryStatus = z.enum(['verified', 'missing', 'altered', 'unverified']);
+
 const deliverySchema = z.object({
-  status: z.enum(['verified', 'missing', 'altered', 'unverified']),
+  status: deliveryStatus,
   message: z.string(),
   sent: fingerprintSchema.nullable(),
   held: fingerprintSchema.nullable(),
 });
+
+const hopSchema = z.object({
+  hop: z.enum(['request', 'provider']),
+  of: z.enum(CARRIED),
+  status: deliveryStatus,
+  held: fingerprintSchema.nullable(),
+});
+
+export const orderedSchema = z.object({
+  account: z.string(),
+  region: z.string(),
+  size: z.string(),
+  /** In US dollars. */
+  hourlyPrice: z.number().nullable(),
+  /** What every resource of the launch is tagged with. */
+  mark: z.string(),
+  expiresAt: z.string().nullable(),
+});
+
+const lineRangeSchema = z.object({ firstLine: count, lastLine: count });
 
 const tracePointSchema = z.object({
   id: count,
@@ -102,7 +124,13 @@ export const runEventSchema = z.discriminatedUnion('type', [
     checks: z.array(z.string()),
   }),
   event('waiting', { name: z.enum(WAITS), hint: z.string() }),
+  /** What a cloud is about to be asked for. */
+  event('ordered', orderedSchema.shape),
+  /** What a station between the editor and the guest holds. */
+  event('hop', hopSchema.shape),
   event('created', { host: z.string() }),
+  /** Another process carries on with a run that had no verdict. */
+  event('resumed', {}),
   event('provider-state', { state: z.string() }),
   event('login-failed', loginFailureSchema.shape),
   event('connected', {
@@ -117,6 +145,10 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('cloud-init', cloudInitSchema.shape),
   /** `data` is what the guest holds, unless that equals the payload. */
   event('delivery', { ...deliverySchema.shape, data: base64.nullable() }),
+  /** The state of Google's unit, on a guest that has one. */
+  event('startup-unit', { state: z.enum(['running', 'ended']) }),
+  /** These lines of the output were printed by the provider's scripts. */
+  event('vendor-output', lineRangeSchema.shape),
   /** The chain of processes from cloud-init down to the one it waits for. */
   event('processes', { commands: z.array(z.string()) }),
   /** cloud-init has ended, its logs are read to the end, and no reboot is pending. */
@@ -138,6 +170,9 @@ export type NewEvent = { [Type in RunEvent['type']]: Omit<EventOf<Type>, 'at'> }
 export type Carried = (typeof CARRIED)[number];
 export type Cause = z.output<typeof causeSchema>;
 export type Delivery = z.output<typeof deliverySchema>;
+export type HopReport = z.output<typeof hopSchema>;
+export type Ordered = z.output<typeof orderedSchema>;
+export type LineRange = z.output<typeof lineRangeSchema>;
 export type Fingerprint = z.output<typeof fingerprintSchema>;
 export type TracePoint = z.output<typeof tracePointSchema>;
 export type StoredFile = z.output<typeof storedFileSchema>;

@@ -1,3 +1,4 @@
+import { STARTUP_SCRIPT_TYPE } from '../contract/launch-terms.ts';
 import type { LogSource, WaitName } from '../contract/run-terms.ts';
 import { bounded, readCloudInitStatus } from './cloud-init-status.ts';
 import { fingerprint } from './compare-delivery.ts';
@@ -7,7 +8,10 @@ import type {
   Delivery,
   EventOf,
   Fingerprint,
+  HopReport,
+  LineRange,
   LoginFailure,
+  Ordered,
   Outcome,
   RunEvent,
   TroubledUnit,
@@ -28,6 +32,10 @@ export interface RunState {
   fault: string | null;
   allowEmpty: boolean;
   sent: Fingerprint | null;
+  /** What went into Google's `startup-script`. */
+  startupScript: Fingerprint | null;
+  order: Ordered | null;
+  hops: HopReport[];
   startedAt: number;
   createdAt: number | null;
   endedAt: number | null;
@@ -40,6 +48,8 @@ export interface RunState {
   loginFailure: LoginFailure | null;
   /** The stages are the latest boot's. Errors and warnings are those of every boot that was seen. */
   cloudInit: CloudInitStatus;
+  startupUnit: EventOf<'startup-unit'>['state'] | null;
+  vendorOutput: LineRange | null;
   delivery: Delivery | null;
   processes: string[];
   isSettled: boolean;
@@ -58,6 +68,7 @@ export interface RunState {
 
 export function startRun(event: EventOf<'started'>): RunState {
   const { id, name, provider, image, fault, allowEmpty } = event;
+  const script = event.files.find(({ type }) => type === STARTUP_SCRIPT_TYPE);
   return {
     id,
     name,
@@ -66,6 +77,9 @@ export function startRun(event: EventOf<'started'>): RunState {
     fault,
     allowEmpty,
     sent: event.payload === null ? null : fingerprint(fromStoredBytes(event.payload)),
+    startupScript: script ? fingerprint(fromStoredBytes(script.data)) : null,
+    order: null,
+    hops: [],
     startedAt: event.at,
     createdAt: null,
     endedAt: null,
@@ -76,6 +90,8 @@ export function startRun(event: EventOf<'started'>): RunState {
     isConnected: false,
     loginFailure: null,
     cloudInit: readCloudInitStatus({ result: '', status: '', instanceId: '' }),
+    startupUnit: null,
+    vendorOutput: null,
     delivery: null,
     processes: [],
     isSettled: false,
@@ -85,7 +101,12 @@ export function startRun(event: EventOf<'started'>): RunState {
     trace: [],
     tracePoints: placePoints(event.files),
     isFromSavedLogs: false,
-    digests: { output: emptyDigest(), 'cloud-init': emptyDigest(), console: emptyDigest() },
+    digests: {
+      output: emptyDigest(),
+      'cloud-init': emptyDigest(),
+      startup: emptyDigest(),
+      console: emptyDigest(),
+    },
     outcome: null,
     aborted: null,
     isDestroyed: false,
@@ -109,6 +130,26 @@ function changes(state: RunState, event: RunEvent): Partial<RunState> {
           since: state.wait?.name === event.name ? state.wait.since : event.at,
         },
       };
+    case 'ordered':
+      return { order: fields(event) };
+    case 'hop':
+      return {
+        hops: [...state.hops.filter(({ hop, of }) => hop !== event.hop || of !== event.of), fields(event)],
+      };
+    case 'resumed':
+      // Nothing that was seen of the guest's end still holds: it may have rebooted since.
+      return {
+        aborted: null,
+        endedAt: null,
+        wait: null,
+        isConnected: false,
+        isSettled: false,
+        checks: state.checks.map(({ command }) => ({ command, result: null })),
+      };
+    case 'startup-unit':
+      return { startupUnit: event.state };
+    case 'vendor-output':
+      return { vendorOutput: fields(event) };
     case 'created':
       return { host: event.host, createdAt: event.at };
     case 'provider-state':
@@ -154,7 +195,7 @@ function changes(state: RunState, event: RunEvent): Partial<RunState> {
     case 'aborted':
       return { aborted: fields(event), wait: null, endedAt: event.at };
     case 'destroyed':
-      return { isDestroyed: true, providerState: null, wait: null, endedAt: state.endedAt ?? event.at };
+      return { isDestroyed: true, wait: null, endedAt: state.endedAt ?? event.at };
   }
 }
 

@@ -5,6 +5,7 @@ import type { Boot, Complaint, LogDigest, LogLine } from './digest-types.ts';
 import { readMarker, readRecordHead, toMilliseconds } from './log-record.ts';
 import type { Marker, RecordHead } from './log-record.ts';
 import { detach, digestOutput } from './output-digest.ts';
+import { NO_STARTUP_RUNS, readStartupLine } from './startup-log.ts';
 import { TRACE_PREFIX, addTraceRecord } from './trace-records.ts';
 
 export type { Boot, Complaint, LogDigest, LogLine, Span } from './digest-types.ts';
@@ -38,6 +39,7 @@ export function emptyDigest(): LogDigest {
     frame: null,
     isTracebackLogged: false,
     hostKeys: NO_KEYS,
+    startupRuns: NO_STARTUP_RUNS,
   };
 }
 
@@ -60,6 +62,7 @@ export function digestChunk(previous: LogDigest, source: LogSource, chunk: Uint8
     digest.newlines += 1;
     const line = text.length > LIMITS.lineLength ? text.slice(0, LIMITS.lineLength) : text;
     if (source === 'console') digestConsoleLine(digest, line);
+    else if (source === 'startup') digestStartupLine(digest, withoutBlankEnd(line));
     else digestLine(digest, source, withoutBlankEnd(line));
   }
   digest.recent = digest.recent.map((line) => ({ ...line, text: detach(line.text, 'latin1') }));
@@ -86,6 +89,15 @@ function digestConsoleLine(digest: LogDigest, text: string): void {
   digest.hostKeys = readConsoleKeys(digest.hostKeys, text);
   const prefix = CONSOLE_PREFIX.exec(text)?.[0];
   if (prefix) digestLine(digest, 'console', text.slice(prefix.length).trimEnd());
+}
+
+function digestStartupLine(digest: LogDigest, text: string): void {
+  if (digest.boots.length === 0) startBoot(digest, '');
+  const { runs, output } = readStartupLine(digest.startupRuns, { line: digest.newlines, text }, () =>
+    recentLines(digest),
+  );
+  digest.startupRuns = runs;
+  if (output !== null) digestOutput(digest, digest.boots.at(-1) as Boot, output);
 }
 
 function digestLine(digest: LogDigest, source: LogSource, text: string): void {
@@ -126,6 +138,7 @@ function startBoot(digest: LogDigest, banner: string): void {
     signs: [],
     lastScript: null,
     isScriptRunning: false,
+    hasRunVendorScript: false,
     lastPart: null,
     signal: null,
     traced: [],
@@ -184,6 +197,7 @@ function digestRoutineRecord(boot: Boot, message: string, here: () => LogLine): 
   if (message.startsWith('Running command [')) {
     const path = SCRIPT_START.exec(message)?.[1];
     if (path) Object.assign(boot, { lastScript: { ...here(), path: detach(path) }, isScriptRunning: true });
+    if (path?.includes('/scripts/vendor/')) boot.hasRunVendorScript = true;
   } else if (message.startsWith('Read') || message.startsWith('Writing to ')) {
     const size = USER_DATA_SIZE.exec(message);
     // A datasource may read an empty file before it finds the real one.

@@ -1,4 +1,5 @@
 import { isAscii } from 'node:buffer';
+import { STARTUP_SCRIPT_TYPE } from '../contract/launch-terms.ts';
 import { asBuffer, toText } from './bytes.ts';
 
 /** The type that cloud-init gives a document which it does not recognise, and then ignores. */
@@ -43,6 +44,7 @@ export function typeFromHeader(content: Uint8Array): string | null {
 
 /** What cloud-init handles a MIME part as: for a few labels, the content has the last word. */
 export function effectiveType(declared: string, content: Uint8Array): string {
+  if (declared === STARTUP_SCRIPT_TYPE) return 'text/x-shellscript';
   return (RETYPED_BY_CONTENT.has(declared) ? typeFromHeader(content) : null) ?? declared;
 }
 

@@ -17,9 +17,12 @@ import { cloud as digitalocean } from '../../main/providers/digitalocean/digital
 import { cloud as google } from '../../main/providers/google/google.ts';
 import { cloud as ionos } from '../../main/providers/ionos/ionos.ts';
 import { cloud as vultr } from '../../main/providers/vultr/vultr.ts';
+import { THEIR_VARIABLES } from './desk.ts';
 import { hex } from './fake/world.ts';
 import { startFake } from './fakes.ts';
 import type { Call, FakeId } from './fakes.ts';
+
+export { makesInstance } from './desk.ts';
 
 export const CLOUDS: Record<FakeId, Cloud> = { aws, digitalocean, vultr, ionos, google };
 export const USER_DATA = Buffer.from('#cloud-config\nruncmd:\n  - echo "é ✓ a+b=c & <d>"\n');
@@ -33,8 +36,6 @@ export const recorded: Record<FakeId, Call[]> = {
   google: [],
 };
 
-const THEIR_VARIABLES =
-  /^(?:AWS_|DIGITALOCEAN_|VULTR_|IONOS_|GOOGLE_|GCLOUD_|CLOUDSDK_|XDG_CONFIG_HOME$|(?:HTTPS?|NO)_PROXY$)/i;
 const MOST_LOOKS = 50;
 
 export function setEnv(env: Record<string, string | undefined>) {
@@ -190,11 +191,6 @@ export function failureOf(work: Promise<unknown>) {
     () => Promise.reject(new Error('It was expected to fail.')),
     (error: unknown) => error as CloudError,
   );
-}
-
-/** The call that makes the server itself, and not its groundwork. */
-export function makesInstance({ action }: Call) {
-  return /^(?:RunInstances|POST .*\/(?:droplets|instances|servers))$/.test(action);
 }
 
 /** A call of the API itself, and not one for a token. */

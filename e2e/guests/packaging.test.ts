@@ -11,7 +11,7 @@ import { test } from '../support/guest.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
-test('electron-builder accepts its configuration, and packs the build and nothing else', async ({
+test('electron-builder accepts its configuration, and packs the build, the keychain module and nothing else', async ({
   desk,
   skip,
 }) => {
@@ -36,5 +36,7 @@ test('electron-builder accepts its configuration, and packs the build and nothin
   const packed = listPackage(join(output, unpacked, 'resources/app.asar'), { isPack: false });
   const needed = ['node/electron.js', 'node/worker.js', 'preload/preload.cjs', 'renderer/index.html'];
   expect(packed).toEqual(expect.arrayContaining(needed.map((name) => `/dist/${name}`)));
-  expect(packed.filter((name) => !name.startsWith('/dist'))).toEqual(['/package.json']);
+  expect(packed.filter((name) => /keyring.*\.node$/.test(name))).not.toEqual([]);
+  const others = packed.filter((name) => !/^\/(?:dist|node_modules(?:$|\/@napi-rs))/.test(name));
+  expect(others).toEqual(['/package.json']);
 });

@@ -40,6 +40,10 @@ export class Desk {
   async close(): Promise<void> {
     const { exitCode, stderr } = await this.run(['destroy', '--all']);
     if (exitCode !== 0) throw new Error(stderr);
+    this.remove();
+  }
+
+  remove(): void {
     rmSync(this.folder, { recursive: true, force: true });
   }
 }

@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { chmodSync } from 'node:fs';
-import { launchSchema } from '../../app/contract/launch.ts';
-import { encode } from '../../app/delivery/encode.ts';
+import { createGuest, removeGuest } from '../../main/providers/sandbox/guest.ts';
+import { findImage } from '../../main/providers/sandbox/images.ts';
 import { tryPodman } from '../../main/providers/sandbox/podman.ts';
-import { sandbox } from '../../main/providers/sandbox/sandbox.ts';
 import { generateKeyPair } from '../../main/ssh/keys.ts';
 import type { Desk } from './cli.ts';
 import { test as base, inGuest } from './guest.ts';
@@ -27,12 +26,16 @@ export class Machine {
 
   static async boot(userData: string | Uint8Array, image = 'debian-13') {
     const machine = new Machine();
-    const files = [{ name: 'user-data', bytes: Buffer.from(userData) }];
-    const encoded = await encode({ files }, 'sandbox', { verbatim: true, allowEmpty: true });
-    const options = launchSchema.parse({ image, offline: true });
-    const { publicKey } = machine.key;
-    const { host } = await sandbox.create({ runId: machine.id, options, encoded, publicKey });
-    machine.relay = await Relay.open(host);
+    const name = `firstboot-${machine.id}`;
+    await createGuest({
+      name,
+      runId: machine.id,
+      image: findImage(image),
+      userData: Buffer.from(userData),
+      publicKey: machine.key.publicKey,
+      offline: true,
+    });
+    machine.relay = await Relay.open(name);
     return machine;
   }
 
@@ -72,7 +75,7 @@ export class Machine {
 
   async destroy() {
     this.relay.close();
-    await sandbox.destroy(this.id);
+    await removeGuest(`firstboot-${this.id}`);
   }
 }
 

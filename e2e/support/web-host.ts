@@ -8,7 +8,7 @@ import type { Desk } from './cli.ts';
 export function hostEnv(desk: Desk): Record<string, string> {
   const { XDG_DATA_HOME = join(homedir(), '.local/share'), XDG_CONFIG_HOME = join(homedir(), '.config') } =
     process.env;
-  return { ...desk.env, HOME: desk.folder, USERPROFILE: desk.folder, XDG_DATA_HOME, XDG_CONFIG_HOME };
+  return { HOME: desk.folder, USERPROFILE: desk.folder, XDG_DATA_HOME, XDG_CONFIG_HOME, ...desk.env };
 }
 
 /** `firstboot ui`, as a user starts it. */

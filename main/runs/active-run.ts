@@ -3,7 +3,8 @@ import { mkdir } from 'node:fs/promises';
 import { FirstbootError, messageOf } from '../../app/errors.ts';
 import { PRIVATE_FOLDER, fileOfRun } from '../store/home.ts';
 import type { Home } from '../store/home.ts';
-import { waitForLock } from '../store/lock.ts';
+import { LOCK_STALE_MS, waitForLock } from '../store/lock.ts';
+import type { Release } from '../store/lock.ts';
 import { Recording } from '../store/recording.ts';
 
 /** A run that this process drives. It holds the run's lock until `done` settles. */
@@ -26,20 +27,43 @@ export async function beginRun(
   drive: (recording: Recording, stop: AbortSignal) => Promise<void>,
 ): Promise<ActiveRun> {
   const id = randomBytes(5).toString('hex');
-  const stopping = new AbortController();
-  await mkdir(home.runs, PRIVATE_FOLDER);
-  const release = await waitForLock(recordingPath(home, id), stopping.signal);
+  const release = await takeOver(home, id);
   const recording = Recording.create(recordingPath(home, id), {
     id,
     ...fields,
     checks: [...new Set(fields.checks)],
   });
+  return driveRun(recording, release, (stop) => drive(recording, stop));
+}
 
+/** Takes the run's lock, unless a process that is still at work has it. */
+export async function takeOver(home: Home, id: string): Promise<Release> {
+  await mkdir(home.runs, PRIVATE_FOLDER);
+  // Long enough for the lock of a killed process to go stale.
+  const patience = AbortSignal.timeout(LOCK_STALE_MS + 2000);
+  try {
+    return await waitForLock(recordingPath(home, id), patience);
+  } catch (error) {
+    if (!patience.aborted) throw error;
+    throw new FirstbootError(
+      'provider',
+      'run-in-use',
+      `Another Firstboot process is still watching ${id}. Stop it there first.`,
+    );
+  }
+}
+
+export function driveRun(
+  recording: Recording,
+  release: Release,
+  drive: (stop: AbortSignal) => Promise<void>,
+): ActiveRun {
+  const stopping = new AbortController();
   const run = async (): Promise<void> => {
     // The caller subscribes first, and so sees every event.
     await new Promise(setImmediate);
     try {
-      await drive(recording, stopping.signal);
+      await drive(stopping.signal);
     } catch (error) {
       const wasStopped = stopping.signal.aborted && (error as Error).name === 'AbortError';
       if (!recording.state.outcome)

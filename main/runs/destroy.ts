@@ -1,78 +1,92 @@
-import { mkdir } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { FirstbootError } from '../../app/errors.ts';
-import { PROVIDERS, findProvider } from '../providers/registry.ts';
-import { PRIVATE_FOLDER, unknownRun } from '../store/home.ts';
+import { hasExpired } from '../../app/cloud/mark.ts';
+import { FirstbootError, messageOf } from '../../app/errors.ts';
+import type { OnProgress } from '../providers/provider.ts';
+import { findProvider } from '../providers/registry.ts';
+import { containerState } from '../providers/sandbox/sandbox.ts';
+import { unknownRun } from '../store/home.ts';
 import type { Home } from '../store/home.ts';
 import { ifMissing } from '../store/json-file.ts';
-import { hasLedgerEntry, readLedgerEntry, removeLedgerEntry } from '../store/ledger.ts';
+import { Ledger, hasLedgerEntry, readLedgerEntry, removeLedgerEntry } from '../store/ledger.ts';
 import type { LedgerEntry } from '../store/ledger.ts';
-import { LOCK_STALE_MS, waitForLock } from '../store/lock.ts';
-import type { Release } from '../store/lock.ts';
 import { Recording } from '../store/recording.ts';
-import { recordingPath } from './active-run.ts';
+import { recordingPath, takeOver } from './active-run.ts';
+import { addNote, announceWait } from './watch-context.ts';
 
-/** For the holder of the run's lock. The ledger lets go only once the provider has confirmed. */
-export async function destroyInstance(
-  home: Home,
-  { id, provider: providerId, scope }: Pick<LedgerEntry, 'id' | 'provider' | 'scope'>,
-  recording: Recording | null,
+/** Does `work`, and however that ends, destroys an instance that is not meant to stay. */
+export async function destroyIfDue(
+  ledger: Ledger,
+  recording: Recording,
+  work: () => Promise<void>,
+  isUseless: () => boolean,
 ): Promise<void> {
-  const provider = findProvider(providerId);
-  // Looking in the wrong place also finds nothing, and the instance would be forgotten while it runs.
-  const isElsewhere = scope !== undefined && scope !== (provider.scope?.() ?? null);
-  if (isElsewhere && !(await provider.inspect(id))) {
-    throw new FirstbootError(
-      'provider',
-      'launched-elsewhere',
-      `${id} was launched on ${scope ?? `the default ${providerId}`}, and is not here. Destroy it there, or delete its file in ${home.ledger} if that place is gone.`,
-    );
+  const [result] = await Promise.allSettled([work()]);
+  const { removeAfter, isDestroying, cloud } = ledger.entry;
+  if (removeAfter || isDestroying || isUseless() || hasExpired(cloud?.expiresAt, Date.now())) {
+    await destroyInstance(ledger, recording).catch((error: unknown) => {
+      // What went wrong first is still the reason, and must not be hidden by the failure to clean up after it.
+      if (
+        result.status === 'rejected' &&
+        result.reason instanceof FirstbootError &&
+        error instanceof FirstbootError
+      )
+        throw new FirstbootError(
+          result.reason.kind,
+          result.reason.code,
+          `${result.reason.message}\nCleaning up failed too: ${messageOf(error)}`,
+        );
+      throw error;
+    });
   }
-  await provider.destroy(id);
-  await removeLedgerEntry(home, id);
-  recording?.append({ type: 'destroyed' });
+  if (result.status === 'rejected') throw result.reason;
 }
 
-/** Destroying what is already destroyed succeeds. */
-export async function destroyRun(home: Home, id: string): Promise<void> {
+/** Destroying what is already destroyed succeeds. Says what had to stay. */
+export async function destroyRun(home: Home, id: string, onProgress?: OnProgress): Promise<string[]> {
   const path = recordingPath(home, id);
   if (!(await hasLedgerEntry(home, id))) {
-    if (await Recording.open(path).catch(ifMissing(null))) return;
+    if (await Recording.open(path).catch(ifMissing(null))) return [];
     throw unknownRun(id);
   }
-  const release = await takeOver(path, id);
+  const release = await takeOver(home, id);
   try {
     // A damaged file is no reason to leave a server running.
     const recording = await Recording.open(path).catch(() => null);
     const entry = await readLedgerEntry(home, id).catch(async (error: unknown) => {
-      const provider = recording?.start.provider ?? (await providerThatHas(id));
       const isDamaged = error instanceof FirstbootError && error.code === 'damaged-file';
-      if (!isDamaged || !provider) throw error;
-      return { id, provider };
+      const rebuilt = isDamaged && (await rebuildEntry(id, recording));
+      if (!rebuilt) throw error;
+      return rebuilt;
     });
-    if (entry) await destroyInstance(home, entry, recording);
+    return entry ? await destroyInstance(new Ledger(home, entry), recording, onProgress) : [];
   } finally {
     await release();
   }
 }
 
-async function providerThatHas(id: string): Promise<string | undefined> {
-  for (const provider of PROVIDERS) if (await provider.inspect(id)) return provider.id;
-  return undefined;
+/** For the holder of the run's lock. The ledger lets go only once the provider has confirmed. */
+async function destroyInstance(
+  ledger: Ledger,
+  recording: Recording | null,
+  onProgress?: OnProgress,
+): Promise<string[]> {
+  // A full disk is no reason to leave a server running.
+  await ledger.update({ isDestroying: true, ownerPid: process.pid }).catch(() => {});
+  const instance = await (await findProvider(ledger.entry.provider)).open(ledger);
+  const kept = await instance.destroy((message) => {
+    if (onProgress) onProgress(message);
+    else if (recording) announceWait(recording, 'destroy', message);
+  });
+  await removeLedgerEntry(ledger.home, ledger.entry.id);
+  if (recording && kept.length > 0) addNote(recording, 'resource-kept', kept.join(' '));
+  recording?.append({ type: 'destroyed' });
+  return kept;
 }
 
-async function takeOver(path: string, id: string): Promise<Release> {
-  await mkdir(dirname(path), PRIVATE_FOLDER);
-  // Long enough for the lock of a killed process to go stale.
-  const patience = AbortSignal.timeout(LOCK_STALE_MS + 2000);
-  try {
-    return await waitForLock(path, patience);
-  } catch (error) {
-    if (!patience.aborted) throw error;
-    throw new FirstbootError(
-      'provider',
-      'run-in-use',
-      `Another Firstboot process is still watching ${id}. Stop it there first.`,
-    );
-  }
+async function rebuildEntry(id: string, recording: Recording | null): Promise<LedgerEntry | null> {
+  const provider = recording?.start.provider ?? ((await containerState(id)) ? 'sandbox' : null);
+  if (!provider) return null;
+  const { name = id, order = null, startedAt = Date.now() } = recording?.state ?? {};
+  const cloud = order && { ...order, resources: [], sshPort: 22, isPrivate: false };
+  const createdAt = new Date(startedAt).toISOString();
+  return { id, name, provider, createdAt, host: null, user: null, hostKey: null, ...(cloud && { cloud }) };
 }

@@ -9,6 +9,7 @@ import { openModule } from '../../app/run/log-digest.ts';
 import { fromStoredBytes, toStoredBytes } from '../../app/run/stored-files.ts';
 import type { GuestShell } from '../ssh/guest-shell.ts';
 import { LogTail } from '../ssh/log-tail.ts';
+import type { LogChunk } from '../ssh/log-tail.ts';
 import {
   LOG_PATHS,
   isAboutToReboot,
@@ -22,6 +23,8 @@ import { readWaitChain } from '../ssh/processes.ts';
 import { readTroubledUnits } from '../ssh/units.ts';
 import { isLogFull, recordLog } from './record-log.ts';
 import { filesOfRun } from './run-files.ts';
+import { StartupFollower } from './startup-follower.ts';
+import { markVendorOutput } from './vendor-output.ts';
 import { addNote, announceWait } from './watch-context.ts';
 import type { Watch } from './watch-context.ts';
 
@@ -40,15 +43,23 @@ export class Follower {
   }));
   private status: CloudInitStatus | null = null;
   private lastProbe = 0;
+  private startup: StartupFollower | undefined;
+  /** A resumed run reads the logs from their start again, and passes over this much that it already has. */
+  private readonly recorded: Record<GuestLog, number>;
 
   constructor(watch: Watch) {
     this.watch = watch;
+    const { digests } = watch.recording.state;
+    this.recorded = { output: digests.output.bytes, 'cloud-init': digests['cloud-init'].bytes };
   }
 
   /** Returns once the run is settled. A lost connection throws, and a new one carries on from there. */
   async follow(shell: GuestShell): Promise<void> {
     const { recording } = this.watch;
     this.status = null;
+    const bootId = recording.state.login?.bootId ?? '';
+    const startup = (this.startup =
+      this.startup?.bootId === bootId ? this.startup : new StartupFollower(recording, bootId));
     for (let isFirst = true; ; isFirst = false) {
       // The questions queue up behind the wait, so a change costs no further round trip.
       // The status is read before the logs, so the logs are never behind what it says.
@@ -64,7 +75,10 @@ export class Follower {
 
       const isStored = isOver || status.stages.init === 'done' || status.stages.init === 'failed';
       if (isStored && !recording.state.delivery) await this.proveDelivery(shell);
+      const hasStartupEnded = await startup.catchUp(shell);
       if (!isOver) announceWait(recording, 'cloud-init', describeProgress(recording.state));
+      else if (!hasStartupEnded)
+        announceWait(recording, 'startup-script', "Google's own unit runs it, apart from cloud-init.");
       else if (await this.settle(shell, status)) return;
     }
   }
@@ -95,7 +109,7 @@ export class Follower {
     await Promise.all(
       this.openTails().map(async ({ source, tail }) => {
         const chunk = await tail.read(shell);
-        if (chunk) recordLog(recording, source, chunk);
+        if (chunk) recordLog(recording, source, this.withoutRecorded(source, chunk));
         if (tail.isReadable) return;
         addNote(
           recording,
@@ -104,6 +118,12 @@ export class Follower {
         );
       }),
     );
+  }
+
+  private withoutRecorded(source: GuestLog, { generation, offset, bytes }: LogChunk): LogChunk {
+    const known = Math.min(this.recorded[source], bytes.length);
+    this.recorded[source] -= known;
+    return { generation, offset: offset + known, bytes: bytes.subarray(known) };
   }
 
   /** To where the logs ended just now: a background job may go on writing for ever. */
@@ -167,6 +187,7 @@ export class Follower {
     if (status.hasEnded && isLogUnread) await waitForCloudInitToExit(shell);
     if (await isRebooting()) return false;
 
+    await markVendorOutput(shell, recording);
     const started = await findStartedUnits(filesOfRun(recording));
     if (started.startsAny) {
       announceWait(recording, 'services', 'A service that crashes as it starts needs a moment to show it.');

@@ -1,11 +1,10 @@
 import type { LaunchOptions } from '../../app/contract/launch.ts';
 import { formatPlace, plural } from '../../app/contract/wording.ts';
 import type { UserData } from '../../app/delivery/assemble.ts';
-import type { CarrierId } from '../../app/delivery/carriers.ts';
 import { FirstbootError } from '../../app/errors.ts';
 import type { Finding } from '../../app/lint/finding.ts';
 import { lint } from '../../app/lint/lint.ts';
-import { TARGET_IDS } from '../../app/lint/targets.ts';
+import type { LintOptions } from '../../app/lint/lint.ts';
 import { inAttachment } from '../../app/project/attachments.ts';
 import { inSavedFile } from '../../app/userdata/source.ts';
 import type { SourceFile } from '../../app/userdata/source.ts';
@@ -28,12 +27,11 @@ export class LintRefusal extends FirstbootError {
 export async function passLint(
   files: SourceFile[],
   { attachments = [] }: UserData,
-  where: { provider: CarrierId; family: string },
+  where: LintOptions,
   options: LaunchOptions,
 ): Promise<Finding[]> {
   if (options.verbatim) return [];
-  const target = TARGET_IDS.find((id) => id === where.family);
-  const findings = (await lint(files, { target, provider: where.provider }))
+  const findings = (await lint(files, where))
     .filter(({ rule }) => !(options.allowEmpty && rule === 'empty-user-data'))
     .map(({ fix: _fix, ...finding }) => inAttachment(inSavedFile(finding, files), attachments));
   const errors = findings.filter(({ severity }) => severity === 'error');

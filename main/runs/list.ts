@@ -2,7 +2,7 @@ import type { RunListing } from '../../app/contract/views.ts';
 import { messageOf } from '../../app/errors.ts';
 import type { Home } from '../store/home.ts';
 import { idsIn, ifMissing } from '../store/json-file.ts';
-import { hasLedgerEntry, ledgerIds, readLedgerEntry } from '../store/ledger.ts';
+import { hasLedgerEntry, ledgerIds, orderIn, readLedgerEntry } from '../store/ledger.ts';
 import { isLocked } from '../store/lock.ts';
 import { readHeadline } from '../store/headline.ts';
 import { recordingPath } from './active-run.ts';
@@ -55,5 +55,6 @@ async function describeRun(
     verdict: state?.outcome?.verdict ?? null,
     phase: state?.endedAt ? 'ended' : isWatched ? 'watching' : 'abandoned',
     exists: entry !== null || (await hasLedgerEntry(home, id)),
+    order: state?.order ?? (entry && orderIn(entry)),
   };
 }

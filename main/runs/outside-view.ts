@@ -5,13 +5,17 @@ import { recordLog } from './record-log.ts';
 import { addNote } from './watch-context.ts';
 import type { Watch } from './watch-context.ts';
 
-const POLL_MS = 2000;
+// While SSH works, the provider's word is only shown, and is asked for this much less often.
+const POLLS_WHILE_CONNECTED = 5;
+// Enough of the console's end to find it again once the provider has dropped the start.
+const OVERLAP_BYTES = 2048;
 
 /** What the provider shows of a guest: its state and its console. They matter most while SSH does not work. */
 export class OutsideView {
   private readonly watch: Watch;
-  private console: Buffer = Buffer.alloc(0);
-  private generation = 0;
+  /** The console as it was last seen. Null until the recording has been asked what it already holds. */
+  private console: Buffer | null = null;
+  private turn: Promise<unknown> = Promise.resolve();
 
   constructor(watch: Watch) {
     this.watch = watch;
@@ -19,41 +23,58 @@ export class OutsideView {
 
   /** Ends when the watch does. */
   async poll(): Promise<void> {
-    const { recording, signal } = this.watch;
-    while (await sleep(POLL_MS, true, { signal }).catch(() => false)) {
+    const { guest, recording, signal } = this.watch;
+    if (!guest.outside) return;
+    for (let polls = 1; await sleep(guest.outside.pollMs, true, { signal }).catch(() => false); polls += 1) {
       if (!recording.state.isConnected) await this.look();
+      else if (polls % POLLS_WHILE_CONNECTED === 0) await this.lookAtState().catch(ifUnanswered);
     }
   }
 
   async look(): Promise<void> {
-    try {
-      await Promise.all([this.lookAtState(), this.lookAtConsole()]);
-    } catch (error) {
-      // Only the guest decides, so a provider that fails to answer does not end the watch.
-      if (!(error instanceof FirstbootError)) throw error;
-    }
+    // One reading of the console at a time, so that an older one cannot come in after a newer.
+    const reading = this.turn.then(() => this.lookAtConsole());
+    this.turn = reading.catch(() => {});
+    await Promise.all([this.lookAtState(), reading].map((look) => look.catch(ifUnanswered)));
   }
 
   private async lookAtState(): Promise<void> {
     const { guest, recording } = this.watch;
-    const state = await guest.readState?.();
-    if (state === undefined || recording.state.endedAt !== null) return;
-    if (state !== recording.state.providerState)
-      recording.append({ type: 'provider-state', state: state ?? 'gone' });
-    if (state !== null) return;
+    const status = await guest.outside?.inspect();
+    if (status === undefined || recording.state.endedAt !== null) return;
+    // A list that has a gap must not end the watch of a guest that answers.
+    if (status === null && recording.state.isConnected) return;
+    const state = status?.state ?? 'gone';
+    if (state !== recording.state.providerState) recording.append({ type: 'provider-state', state });
+    if (status !== null) return;
     addNote(recording, 'instance-gone', 'The instance was removed by something other than this run.');
     this.watch.giveUp();
   }
 
   private async lookAtConsole(): Promise<void> {
     const { guest, recording } = this.watch;
-    if (!guest.readConsole) return;
-    const text = asBuffer(await guest.readConsole());
-    if (recording.state.endedAt !== null || this.console.subarray(0, text.length).equals(text)) return;
-    const continues = text.subarray(0, this.console.length).equals(this.console);
-    if (!continues) this.generation += 1;
-    const offset = continues ? this.console.length : 0;
+    if (!guest.outside?.readConsole) return;
+    const seen = this.console ?? (await recording.readLog('console', Infinity));
+    const text = asBuffer(await guest.outside.readConsole());
+    if (recording.state.endedAt !== null || seen.subarray(0, text.length).equals(text)) return;
     this.console = text;
-    recordLog(recording, 'console', { generation: this.generation, offset, bytes: text.subarray(offset) });
+    const overlap = seen.subarray(-OVERLAP_BYTES);
+    const at = text.subarray(0, seen.length).equals(seen)
+      ? seen.length - overlap.length
+      : text.indexOf(overlap);
+    const { generation = 0, end = 0 } = recording.lastChunkOf('console') ?? {};
+    recordLog(
+      recording,
+      'console',
+      at === -1
+        ? { generation: generation + 1, offset: 0, bytes: text }
+        : { generation, offset: end, bytes: text.subarray(at + overlap.length) },
+    );
   }
+}
+
+/** Only the guest decides, so a provider that fails to answer does not end the watch. */
+export function ifUnanswered(error: unknown): null {
+  if (error instanceof FirstbootError) return null;
+  throw error;
 }

@@ -1,5 +1,6 @@
 import type { WaitOptions } from '../../app/contract/launch.ts';
 import type { WaitName } from '../../app/contract/run-terms.ts';
+import type { Instance } from '../providers/provider.ts';
 import type { Connection, SshTarget } from '../ssh/connection.ts';
 import type { Pacer } from '../ssh/pacer.ts';
 import type { Recording } from '../store/recording.ts';
@@ -7,9 +8,11 @@ import type { Recording } from '../store/recording.ts';
 /** A machine to watch, and what else is known about it. */
 export interface Guest {
   target: SshTarget;
-  readConsole?: (() => Promise<Uint8Array>) | undefined;
-  /** The provider's word for its state, or null once it is gone. */
-  readState?: () => Promise<string | null>;
+  /** What its provider shows of it. */
+  outside?: Pick<Instance, 'pollMs' | 'inspect' | 'readConsole'>;
+  /** In the place of the timeout, where that began before there was anything to log in to. */
+  timeIsUp?: AbortSignal;
+  afterLogin?: ((connection: Connection) => Promise<void>) | undefined;
   /** Lends the watcher's connection out, to a terminal for instance. */
   onConnection?: ((connection: Connection) => void) | undefined;
 }

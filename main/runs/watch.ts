@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { WaitOptions } from '../../app/contract/launch.ts';
 import { judge } from '../../app/diagnosis/judge.ts';
 import { ConnectionLost } from '../ssh/connection.ts';
@@ -13,6 +14,8 @@ import { filesOfRun } from './run-files.ts';
 import { announceWait } from './watch-context.ts';
 import type { Guest, Watch } from './watch-context.ts';
 
+const LAST_LOOK_MS = 5000;
+
 /** Logs in, follows cloud-init, runs the checks and records the verdict. It throws only if `stop` aborts. */
 export async function watchGuest(
   guest: Guest,
@@ -22,8 +25,8 @@ export async function watchGuest(
 ): Promise<void> {
   const ending = new AbortController();
   const giveUp = (): void => ending.abort();
-  const deadline = setTimeout(giveUp, options.timeoutSeconds * 1000);
-  const signal = AbortSignal.any([stop, ending.signal]);
+  const deadline = guest.timeIsUp ? undefined : setTimeout(giveUp, options.timeoutSeconds * 1000);
+  const signal = AbortSignal.any([stop, ending.signal, guest.timeIsUp ?? stop]);
   const watch: Watch = { guest, recording, options, signal, giveUp, pacer: new Pacer(guest.target.isRemote) };
   const outside = new OutsideView(watch);
   const looks = [outside.poll()];
@@ -39,9 +42,14 @@ export async function watchGuest(
   } finally {
     clearTimeout(deadline);
     giveUp();
-    await Promise.all(looks);
+    // An API that is down would hold the verdict up for minutes.
+    await Promise.race([Promise.all(looks), sleep(LAST_LOOK_MS, undefined, { ref: false })]);
   }
   stop.throwIfAborted();
+  await recordVerdict(recording);
+}
+
+export async function recordVerdict(recording: Recording): Promise<void> {
   recording.append({ type: 'verdict', ...(await judge(recording.state, filesOfRun(recording))) });
 }
 
@@ -61,6 +69,7 @@ async function followToEnd(watch: Watch, lookFromOutside: () => void): Promise<v
       });
       guest.onConnection?.(connection);
       lookFromOutside();
+      await guest.afterLogin?.(connection);
       return await follower.follow(shell);
     } catch (error) {
       signal.throwIfAborted();

@@ -26,6 +26,15 @@ export async function userTarget(request: TargetRequest): Promise<SshTarget> {
   return targetFor(settingsFor(config, request.destination, request.port), { ...request, config }, 0);
 }
 
+/** The way to a host through a jump host, which is reached as `ssh` would reach it. */
+export async function jumpRoute(
+  request: TargetRequest,
+  to: Pick<HostSettings, 'host' | 'port' | 'user'>,
+): Promise<Route> {
+  const jump = await userTarget(request);
+  return { kind: 'tunnel', open: (signal) => tunnel(jump, request.destination, to, signal) };
+}
+
 async function targetFor(
   settings: HostSettings,
   request: TargetRequest & { config: SshConfig },
@@ -71,7 +80,7 @@ function shellRoute(command: string): Route {
 async function tunnel(
   jump: SshTarget,
   jumpName: string,
-  { host, port, user }: HostSettings,
+  { host, port, user }: Pick<HostSettings, 'host' | 'port' | 'user'>,
   signal: AbortSignal,
 ): Promise<Duplex> {
   // The tunnel may outlive the attempt that opened it, so the signal only covers the opening.

@@ -9,6 +9,9 @@ export interface Home {
   keys: string;
   runs: string;
   draft: string;
+  accounts: string;
+  presets: string;
+  catalogs: string;
 }
 
 export const PRIVATE_FILE = { mode: 0o600 };
@@ -24,6 +27,9 @@ export function findHome(
     keys: inRoot('keys'),
     runs: inRoot('runs'),
     draft: inRoot('draft.json'),
+    accounts: inRoot('accounts.json'),
+    presets: inRoot('presets.json'),
+    catalogs: inRoot('catalogs'),
   };
 }
 

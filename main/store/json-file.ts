@@ -4,6 +4,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { messageOf, refused } from '../../app/errors.ts';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from './home.ts';
+import { LOCK_STALE_MS, waitForLock } from './lock.ts';
 
 /** Turns "no such file" into `fallback`, and lets every other error through. */
 export function ifMissing<Fallback>(fallback: Fallback): (error: unknown) => Fallback {
@@ -51,6 +52,17 @@ export async function readStored<Output>(
 export async function writePrivate(path: string, content: string): Promise<void> {
   await mkdir(dirname(path), PRIVATE_FOLDER);
   await writeFileAtomic(path, content, PRIVATE_FILE);
+}
+
+/** For a file that the window and the CLI both change. `change` must read it afresh. */
+export async function updateStored(path: string, change: () => Promise<object>): Promise<void> {
+  await mkdir(dirname(path), PRIVATE_FOLDER);
+  const release = await waitForLock(path, AbortSignal.timeout(3 * LOCK_STALE_MS));
+  try {
+    await writePrivate(path, JSON.stringify(await change(), null, 2));
+  } finally {
+    await release();
+  }
 }
 
 export async function idsIn(folder: string, extension: string): Promise<string[]> {

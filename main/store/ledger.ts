@@ -1,10 +1,32 @@
 import { access, rm } from 'node:fs/promises';
 import { z } from 'zod';
+import { waitSchema } from '../../app/contract/launch.ts';
+import { orderedSchema } from '../../app/run/events.ts';
+import type { Ordered } from '../../app/run/events.ts';
 import { fileOfRun } from './home.ts';
 import type { Home } from './home.ts';
 import { idsIn, ifMissing, readStored, writePrivate } from './json-file.ts';
 
 const LEDGER_VERSION = 1;
+
+const askedSchema = z.object({
+  kind: z.string(),
+  askedAt: z.number(),
+  /** Null until the API has answered. */
+  id: z.string().nullable(),
+  /** It has been in one of the API's lists, so its absence from them means that it is gone. */
+  isSeen: z.boolean(),
+});
+
+const cloudSchema = orderedSchema.extend({
+  /** Each is written down before it is asked for. */
+  resources: z.array(askedSchema),
+  sshPort: z.number(),
+  isPrivate: z.boolean(),
+  jump: z.string().optional(),
+  /** The user's own, which is added at the first login. */
+  publicKey: z.string().optional(),
+});
 
 const entrySchema = z.object({
   version: z.literal(LEDGER_VERSION),
@@ -19,10 +41,45 @@ const entrySchema = z.object({
   user: z.string().nullable(),
   /** The instance's public host key in base64, from the first login on. */
   hostKey: z.string().nullable(),
+  cloud: cloudSchema.optional(),
+  /** What another process needs to carry on after a crash. */
+  watch: waitSchema.optional(),
+  removeAfter: z.boolean().optional(),
+  isDestroying: z.boolean().optional(),
+  /** A lock also goes stale while its laptop sleeps, so this tells whether the owner has really died. */
+  ownerPid: z.number().optional(),
 });
 
 /** An instance that may exist. It is written before the create call and removed only once the instance is gone. */
 export type LedgerEntry = Omit<z.output<typeof entrySchema>, 'version'>;
+
+export type CloudEntry = z.output<typeof cloudSchema>;
+export type Asked = z.output<typeof askedSchema>;
+
+/** One entry, in the hands of the process that holds the run's lock. */
+export class Ledger {
+  readonly home: Home;
+  entry: LedgerEntry;
+
+  constructor(home: Home, entry: LedgerEntry) {
+    this.home = home;
+    this.entry = entry;
+  }
+
+  /** It is on disk when this returns. */
+  update(changes: Partial<LedgerEntry> = {}): Promise<void> {
+    this.entry = { ...this.entry, ...changes };
+    return writeLedgerEntry(this.home, this.entry);
+  }
+}
+
+export function orderIn({ cloud }: LedgerEntry): Ordered | null {
+  return cloud ? orderedSchema.parse(cloud) : null;
+}
+
+export function knownHostsPath(home: Home, id: string): string {
+  return fileOfRun(home.keys, id, '.known_hosts');
+}
 
 export function launchKeyPath(home: Home, id: string): string {
   return fileOfRun(home.keys, id, '');
@@ -51,5 +108,6 @@ export function ledgerIds(home: Home): Promise<string[]> {
 /** The key goes first: an entry without a key is still listed, but a key without an entry is forgotten. */
 export async function removeLedgerEntry(home: Home, id: string): Promise<void> {
   await rm(launchKeyPath(home, id), { force: true });
+  await rm(knownHostsPath(home, id), { force: true });
   await rm(fileOfRun(home.ledger, id, '.json'), { force: true });
 }

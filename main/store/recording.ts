@@ -18,16 +18,29 @@ export interface ChunkPlace {
   newlinesAfter: number;
 }
 
+/** Where a log left off, for a process that carries on with it. */
+interface LastChunk {
+  generation: number;
+  end: number;
+  bootId: string | undefined;
+}
+
 type Listener = (event: RunEvent, state: RunState) => void;
 
 /** One run's NDJSON file, and the state that its events fold to. */
 export class Recording {
   readonly path: string;
   readonly start: EventOf<'started'>;
-  readonly chunks: Record<LogSource, ChunkPlace[]> = { output: [], 'cloud-init': [], console: [] };
+  readonly chunks: Record<LogSource, ChunkPlace[]> = {
+    output: [],
+    'cloud-init': [],
+    startup: [],
+    console: [],
+  };
   state: RunState;
   /** The guest's copy of the user-data in base64, if it is not simply what was sent. */
   heldData: string | null = null;
+  private readonly lastChunks: Partial<Record<LogSource, LastChunk>> = {};
   private size: number;
   private readonly listeners = new Set<Listener>();
   private reading: Promise<void> = Promise.resolve();
@@ -97,6 +110,23 @@ export class Recording {
     }
   }
 
+  /** The log from its start, up to the chunk in which it passes `limit`. */
+  async readLog(source: LogSource, limit: number): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for (const place of this.chunks[source]) {
+      if (size >= limit) break;
+      const chunk = await this.readChunk(place);
+      chunks.push(chunk);
+      size += chunk.length;
+    }
+    return Buffer.concat(chunks);
+  }
+
+  lastChunkOf(source: LogSource): LastChunk | undefined {
+    return this.lastChunks[source];
+  }
+
   /** Deals with whatever lies beyond the events that this process knows of. */
   private settleEnd(): void {
     const unknown = Buffer.alloc(Math.max(0, statSync(this.path).size - this.size));
@@ -127,6 +157,8 @@ export class Recording {
         this.state.digests[event.source].newlines,
       ];
       this.chunks[event.source].push({ position: this.size, length, newlinesBefore, newlinesAfter });
+      const end = event.offset + Buffer.byteLength(event.data, 'base64');
+      this.lastChunks[event.source] = { generation: event.generation, end, bootId: before.login?.bootId };
     }
     if (event.type === 'delivery') this.heldData = event.data;
     this.size += length;

@@ -3,6 +3,9 @@ import type { DecodedView, NamedBytes } from '../../app/contract/documents.ts';
 import type { LogFilter } from '../../app/contract/logs.ts';
 import type { Preview, PreviewRequest } from '../../app/contract/preview.ts';
 import type { LogSource } from '../../app/contract/run-terms.ts';
+import type { UserData } from '../../app/delivery/assemble.ts';
+import type { CarrierId } from '../../app/delivery/carriers.ts';
+import type { EncodeOptions, Encoded } from '../../app/delivery/encode.ts';
 import { scanLog } from '../../app/logs/scan.ts';
 import type { ScanState, Scanned } from '../../app/logs/scan.ts';
 import type { ChunkPlace } from '../store/recording.ts';
@@ -20,6 +23,18 @@ interface ScanRequest {
 export const JOBS = {
   async preview(request: PreviewRequest): Promise<Preview> {
     return (await import('../../app/preview/preview.ts')).buildPreview(request);
+  },
+
+  async encode({
+    userData,
+    provider,
+    options,
+  }: {
+    userData: UserData;
+    provider: CarrierId;
+    options: EncodeOptions;
+  }): Promise<Encoded> {
+    return (await import('../../app/delivery/encode.ts')).encode(userData, provider, options);
   },
 
   async decode(file: NamedBytes): Promise<DecodedView> {

@@ -12,12 +12,13 @@ import { startLaunch } from '../runs/launch.ts';
 import type { LaunchRequest } from '../runs/launch.ts';
 import { launchedTarget } from '../runs/launched-target.ts';
 import { listRuns } from '../runs/list.ts';
+import { resumeRun } from '../runs/resume.ts';
 import { connect } from '../ssh/connection.ts';
 import type { Connection, SshTarget } from '../ssh/connection.ts';
 import { unknownRun } from '../store/home.ts';
 import type { Home } from '../store/home.ts';
 import { ifMissing } from '../store/json-file.ts';
-import { readLedgerEntry } from '../store/ledger.ts';
+import { Ledger, readLedgerEntry } from '../store/ledger.ts';
 import { isLocked } from '../store/lock.ts';
 import { Recording } from '../store/recording.ts';
 
@@ -35,6 +36,7 @@ export class OpenRuns {
   private readonly home: Home;
   private readonly recordings = new Map<string, Promise<Recording>>();
   private readonly own = new Map<string, OwnRun>();
+  private readonly destroying = new Map<string, Promise<string[]>>();
 
   constructor(home: Home) {
     this.home = home;
@@ -44,6 +46,21 @@ export class OpenRuns {
     const run: OwnRun = {};
     const onConnection = (connection: Connection): void => void (run.connection = connection);
     return this.adopt(run, await startLaunch(this.home, { ...request, onConnection }));
+  }
+
+  async resume(id: string): Promise<void> {
+    const run: OwnRun = {};
+    this.adopt(run, await resumeRun(this.home, id, (connection) => (run.connection = connection)));
+  }
+
+  /** Like `resume`, but it lasts until the run has ended, and throws what ended it. */
+  async seeThrough(id: string): Promise<void> {
+    await this.resume(id);
+    await this.own.get(id)?.active?.done;
+  }
+
+  isInHand(id: string): boolean {
+    return this.own.get(id)?.active !== undefined || this.destroying.has(id);
   }
 
   async attach(request: AttachRequest): Promise<string> {
@@ -78,6 +95,7 @@ export class OpenRuns {
       isOurs,
       phase: state.endedAt ? 'ended' : isWatched ? 'watching' : 'abandoned',
       exists: entry !== null,
+      isDestroying: this.destroying.has(id) || (isWatched && Boolean(entry?.isDestroying)),
       canOpenTerminal: state.login !== null && (entry !== null || this.own.get(id)?.target !== undefined),
     };
   }
@@ -103,10 +121,21 @@ export class OpenRuns {
     await active?.done.catch(() => {});
   }
 
-  async destroy(id: string): Promise<void> {
-    await this.stop(id);
-    await destroyRun(this.home, id);
+  /** Says what had to stay. A second call waits for the first, which on a cloud takes minutes. */
+  destroy(id: string): Promise<string[]> {
+    const destroy = async (): Promise<string[]> => {
+      try {
+        await this.stop(id);
+        return await destroyRun(this.home, id);
+      } finally {
+        this.destroying.delete(id);
+        this.announce(true);
+      }
+    };
+    const destroying = this.destroying.get(id) ?? destroy();
+    this.destroying.set(id, destroying);
     this.announce(true);
+    return destroying;
   }
 
   async forget(id: string): Promise<void> {
@@ -146,7 +175,7 @@ export class OpenRuns {
 
   private async targetInLedger(id: string): Promise<SshTarget> {
     const entry = await readLedgerEntry(this.home, id);
-    if (!entry?.host || !entry.user) throw new Error('There is no instance to log in to.');
-    return launchedTarget(this.home, { ...entry, host: entry.host, user: entry.user });
+    if (!entry) throw new Error('There is no instance to log in to.');
+    return launchedTarget(new Ledger(this.home, entry));
   }
 }

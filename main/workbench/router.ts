@@ -1,46 +1,31 @@
 // Ties each call of the contract to a service. The work is done elsewhere.
 import { existsSync } from 'node:fs';
-import { implement } from '@orpc/server';
 import { editorSchema } from '../../app/cloud-config/editor-schema.ts';
-import { contract } from '../../app/contract/api.ts';
 import { bytesSerializer } from '../../app/contract/bytes-serializer.ts';
-import type { PickRequest } from '../../app/contract/documents.ts';
+import { CLOUD_IDS } from '../../app/contract/launch-terms.ts';
 import { CARRIERS } from '../../app/delivery/carriers.ts';
 import { TARGETS, TARGET_IDS } from '../../app/lint/targets.ts';
 import { TEMPLATES } from '../../app/lint/templates.ts';
 import { fromStoredBytes, toStoredBytes } from '../../app/run/stored-files.ts';
 import { version } from '../../package.json';
-import { PROVIDERS } from '../providers/registry.ts';
+import { loadCloud } from '../providers/registry.ts';
 import { examineSandbox } from '../providers/sandbox/doctor.ts';
+import { SANDBOX_FORM } from '../providers/sandbox/sandbox.ts';
 import { recordExplanation } from '../runs/explain.ts';
 import { listRuns } from '../runs/list.ts';
+import type { RunList } from '../runs/list.ts';
 import { filesOfRun, unpacked } from '../runs/run-files.ts';
+import { asCommandLine, sshArguments } from '../runs/ssh-command.ts';
+import { api } from './calls.ts';
+import { accounts, clouds, presets } from './cloud-calls.ts';
 import { openBytes, openPath, readUsersFile, saveDocument, usersPath } from './documents.ts';
 import { loadDraft, saveDraft } from './draft.ts';
 import { listFolder } from './folders.ts';
 import { whenChanged } from './long-poll.ts';
-import { toRpcError } from './rpc-errors.ts';
-import type { Workbench } from './workbench.ts';
 
-/** What a host knows about one connected window. */
-export interface Caller {
-  workbench: Workbench;
-  closed: AbortSignal;
-  pickPath?: (request: PickRequest) => Promise<string | null>;
-}
+export type { Caller } from './calls.ts';
 
 export const RPC_OPTIONS = { customJsonSerializers: [bytesSerializer(toStoredBytes, fromStoredBytes)] };
-
-const api = implement(contract)
-  .$context<Caller>()
-  .use(async ({ context: { workbench, closed }, signal, next }) => {
-    const { home, runs, logs, terminals, previews } = workbench;
-    try {
-      return await next({ context: { home, runs, logs, terminals, previews, signal: signal ?? closed } });
-    } catch (error) {
-      throw toRpcError(error);
-    }
-  });
 
 const files = {
   pick: api.files.pick.handler(({ input, context }) => context.pickPath?.(input) ?? null),
@@ -56,13 +41,22 @@ const files = {
 };
 
 const runs = {
-  list: api.runs.list.handler(({ input, context }) =>
-    whenChanged(() => listRuns(context.home, true), input.tag, context.runs.listChanges, context.signal),
-  ),
+  list: api.runs.list.handler(({ input, context }) => {
+    const read = async (): Promise<RunList> => {
+      const list = await listRuns(context.home, true);
+      const existing = list.runs.filter(({ exists }) => exists).map(({ id }) => id);
+      return { ...list, problems: [...list.problems, ...context.keeper.problems(existing)] };
+    };
+    return whenChanged(read, input.tag, context.runs.listChanges, context.signal);
+  }),
   follow: api.runs.follow.handler(({ input, context }) =>
     whenChanged(() => context.runs.view(input.id), input.tag, context.runs.changes, context.signal),
   ),
   launch: api.runs.launch.handler(async ({ input, context }) => ({ id: await context.runs.launch(input) })),
+  resume: api.runs.resume.handler(({ input, context }) => context.runs.resume(input.id)),
+  sshCommand: api.runs.sshCommand.handler(async ({ input, context }) =>
+    asCommandLine(['ssh', ...(await sshArguments(context.home, input.id))]),
+  ),
   attach: api.runs.attach.handler(async ({ input: { passphrase, ...request }, context }) => ({
     id: await context.runs.attach({ ...request, askPassphrase: async () => passphrase }),
   })),
@@ -110,9 +104,10 @@ const terminal = {
 };
 
 export const router = api.router({
-  info: api.info.handler(({ context }) => ({
+  info: api.info.handler(async ({ context }) => ({
     version,
-    providers: PROVIDERS.map((provider) => provider.describe()),
+    sandbox: SANDBOX_FORM,
+    clouds: await Promise.all(CLOUD_IDS.map(async (id) => (await loadCloud(id)).form)),
     carriers: CARRIERS,
     targets: TARGET_IDS.map((id) => ({ id, label: TARGETS[id].label })),
     templates: TEMPLATES,
@@ -129,6 +124,9 @@ export const router = api.router({
     save: api.draft.save.handler(({ input, context }) => saveDraft(context.home, input)),
   },
   files,
+  accounts,
+  presets,
+  clouds,
   runs,
   logs,
   terminal,

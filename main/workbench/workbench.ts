@@ -1,6 +1,7 @@
 import type { Home } from '../store/home.ts';
 import { WORKER_FILE } from './bundle.ts';
 import { JobWorker } from './job-worker.ts';
+import { Keeper } from './keeper.ts';
 import { LogViews } from './log-views.ts';
 import { OpenRuns } from './open-runs.ts';
 import { Terminals } from './terminals.ts';
@@ -12,6 +13,7 @@ const SCAN_TIMEOUT_MS = 4000;
 export class Workbench {
   readonly home: Home;
   readonly runs: OpenRuns;
+  readonly keeper: Keeper;
   readonly logs: LogViews;
   readonly terminals: Terminals;
   readonly previews: JobWorker;
@@ -22,12 +24,14 @@ export class Workbench {
     this.previews = new JobWorker(WORKER_FILE, PREVIEW_TIMEOUT_MS, 'Reading this user-data took too long.');
     this.scans = new JobWorker(WORKER_FILE, SCAN_TIMEOUT_MS, 'This pattern is too slow, and was stopped.');
     this.runs = new OpenRuns(home);
+    this.keeper = new Keeper(home, this.runs);
     this.logs = new LogViews(this.runs, this.scans);
     this.terminals = new Terminals(this.runs);
   }
 
   /** Stops watching. Instances stay, and stay in the ledger. */
   async close(): Promise<void> {
+    this.keeper.close();
     this.terminals.closeAll();
     await Promise.all([this.runs.close(), this.previews.close(), this.scans.close()]);
   }

@@ -1,6 +1,7 @@
 import { PackageOpen, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { ReactNode } from 'react';
+import { STARTUP_SCRIPT_TYPE } from '../../app/contract/launch-terms.ts';
 import { addParts, change, removePart, useDocument } from '../document/store.ts';
 import type { Part } from '../document/store.ts';
 import { askToDecode } from '../files/decode.tsx';
@@ -18,6 +19,7 @@ const TYPES: Choice[] = [
   ['text/x-shellscript-per-boot', 'Script, on every boot'],
   ['text/x-shellscript-per-instance', 'Script, once for each instance'],
   ['text/x-shellscript-per-once', 'Script, once ever, even in a copied image'],
+  [STARTUP_SCRIPT_TYPE, "Google's startup script"],
   ['text/cloud-boothook', 'Boothook, early on every boot'],
   ['text/jinja2', 'Jinja template'],
   ['text/x-include-url', 'URLs to include'],

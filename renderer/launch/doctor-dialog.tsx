@@ -19,11 +19,9 @@ export async function showDoctor(): Promise<void> {
       ))}
       <h3>What a container cannot rehearse</h3>
       <ul>
-        {info.providers
-          .find(({ id }) => id === 'sandbox')
-          ?.caveats.map((caveat) => (
-            <li key={caveat}>{caveat}</li>
-          ))}
+        {info.sandbox.caveats.map((caveat) => (
+          <li key={caveat}>{caveat}</li>
+        ))}
       </ul>
     </Dialog>
   ));

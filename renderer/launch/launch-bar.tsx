@@ -1,5 +1,9 @@
-import { Play, SlidersHorizontal } from 'lucide-react';
+import { FlaskConical, Play, SlidersHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Preset } from '../../app/contract/clouds.ts';
+import { editPreset } from '../clouds/preset-dialog.tsx';
+import { PresetLine } from '../clouds/preset-line.tsx';
+import { choosePreset, formOf, useClouds } from '../clouds/store.ts';
 import { info } from '../connection/api.ts';
 import { useSettings } from '../document/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -15,59 +19,102 @@ const PROVIDERS = Object.entries(info.carriers).map(([id, { label }]): Choice =>
 const TARGETS: Choice[] = [['', 'Any image'], ...info.targets.map(({ id, label }): Choice => [id, label])];
 
 export function LaunchBar(): ReactNode {
-  const { provider, image, target } = useSettings();
+  const provider = useSettings((settings) => settings.provider);
   const isStarting = useLaunch((state) => state.isStarting);
-  const images = info.providers.find(({ id }) => id === provider)?.images;
+  const preset = useClouds((state) => state.preset);
+  const form = formOf(provider);
   return (
-    <div className="bar">
-      <Select
-        aria-label="Provider"
-        value={provider}
-        choices={PROVIDERS}
-        onChange={(id) => useSettings.setState({ provider: id })}
-      />
-      {images ? (
+    <>
+      <div className="bar">
         <Select
-          aria-label="Image"
-          value={image || (images[0]?.id ?? '')}
-          choices={images.map(({ id, label }) => [id, label])}
-          onChange={(id) => useSettings.setState({ image: id })}
+          aria-label="Provider"
+          value={provider}
+          choices={PROVIDERS}
+          onChange={(id) => useSettings.setState({ provider: id })}
         />
-      ) : (
-        <Select
-          aria-label="Image"
-          value={target}
-          choices={TARGETS}
-          onChange={(id) => useSettings.setState({ target: id })}
+        {preset ? <PresetChoice preset={preset} /> : <ImageChoice />}
+        <IconButton
+          icon={SlidersHorizontal}
+          label="Launch options"
+          onClick={() => void ask((close) => <OptionsDialog close={close} />)}
         />
+        <span className="fill" />
+        <Button
+          icon={Play}
+          look="primary"
+          title={`${MODIFIER_KEY}Enter`}
+          disabled={isStarting}
+          onClick={() => attempt(launch())}
+        >
+          {launchProvider(provider) === provider ? 'Launch' : 'Try in the sandbox'}
+        </Button>
+      </div>
+      {form && (
+        <div className="bar preset-line" data-testid="preset">
+          {preset ? (
+            <PresetLine form={form} preset={preset} />
+          ) : (
+            <>
+              <button type="button" className="link" onClick={() => attempt(editPreset(form, null))}>
+                Set up a preset…
+              </button>
+              <span className="fill" />
+            </>
+          )}
+          <IconButton
+            icon={FlaskConical}
+            label="Try in the sandbox"
+            disabled={isStarting}
+            onClick={() => attempt(launch('sandbox'))}
+          />
+        </div>
       )}
-      <IconButton
-        icon={SlidersHorizontal}
-        label="Launch options"
-        onClick={() => void ask((close) => <OptionsDialog close={close} />)}
-      />
-      <span className="fill" />
-      <Button
-        icon={Play}
-        look="primary"
-        title={`${MODIFIER_KEY}Enter`}
-        disabled={isStarting}
-        onClick={() => attempt(launch())}
-      >
-        {launchProvider(provider) === provider ? 'Launch' : 'Try in the sandbox'}
-      </Button>
-    </div>
+    </>
+  );
+}
+
+function PresetChoice({ preset: { provider, name } }: { preset: Preset }): ReactNode {
+  const presets = useClouds((state) => state.presets).filter((other) => other.provider === provider);
+  return (
+    <Select
+      aria-label="Preset"
+      value={name}
+      choices={presets.map((other) => [other.name, other.name])}
+      onChange={(chosen) => choosePreset({ provider, name: chosen })}
+    />
+  );
+}
+
+/** Outside the sandbox, it only tells lint what kind of image to expect. */
+function ImageChoice(): ReactNode {
+  const { provider, image, target } = useSettings();
+  const { images } = info.sandbox;
+  return provider === 'sandbox' ? (
+    <Select
+      aria-label="Image"
+      value={image || (images[0]?.id ?? '')}
+      choices={images.map(({ id, label }) => [id, label])}
+      onChange={(id) => useSettings.setState({ image: id })}
+    />
+  ) : (
+    <Select
+      aria-label="Image"
+      value={target}
+      choices={TARGETS}
+      onChange={(id) => useSettings.setState({ target: id })}
+    />
   );
 }
 
 /** The options that change what a launch means must not be forgotten inside their dialog. */
 export function LaunchFlags(): ReactNode {
-  const { fault, offline, verbatim } = useSettings();
+  const { provider, fault, offline, verbatim } = useSettings();
+  const isSandbox = launchProvider(provider) === 'sandbox';
   return (
     <>
       {verbatim && <span className="badge">verbatim</span>}
-      {offline && <span className="badge">offline</span>}
-      {fault && <span className="badge warning">fault: {fault}</span>}
+      {isSandbox && offline && <span className="badge">offline</span>}
+      {isSandbox && fault && <span className="badge warning">fault: {fault}</span>}
     </>
   );
 }

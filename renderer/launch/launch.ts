@@ -1,16 +1,22 @@
 import { create } from 'zustand';
 import type { LaunchOptions } from '../../app/contract/launch.ts';
-import { api, codeOf, info, messageOf } from '../connection/api.ts';
+import type { Project } from '../../app/contract/project.ts';
+import { editPreset } from '../clouds/preset-dialog.tsx';
+import { formOf, useClouds } from '../clouds/store.ts';
+import { api, codeOf, messageOf } from '../connection/api.ts';
 import { currentProject, useDocument, useSettings } from '../document/store.ts';
 import { askToNotify } from '../runs/notify.ts';
-import { rememberSources, selectRun } from '../runs/store.ts';
+import { destroyInstance, rememberSources, selectRun } from '../runs/store.ts';
 import { confirm } from '../ui/dialog.tsx';
+import { attempt } from '../ui/toasts.tsx';
 
-export const useLaunch = create<{ isStarting: boolean; replacing: string | null }>(() => ({
-  isStarting: false,
-  /** The run whose instance goes once the next launch has started. */
-  replacing: null,
-}));
+export const useLaunch = create<{ isStarting: boolean; replacing: { id: string; provider: string } | null }>(
+  () => ({
+    isStarting: false,
+    /** The run whose instance goes once the next launch has started. */
+    replacing: null,
+  }),
+);
 
 /** The refusals that a user may overrule, and how. */
 const OVERRIDES: Record<string, { title: string; yes: string; options: Partial<LaunchOptions> }> = {
@@ -20,51 +26,70 @@ const OVERRIDES: Record<string, { title: string; yes: string; options: Partial<L
     options: { allowEmpty: true },
   },
   'lint-errors': { title: 'This will not do what was meant', yes: 'Launch anyway', options: { force: true } },
+  'needs-consent': { title: 'This launch costs money', yes: 'Agree and launch', options: { yes: true } },
 };
 
 /** A provider that Firstboot only encodes for is rehearsed in the sandbox. */
 export function launchProvider(chosen: string): string {
-  return info.providers.some(({ id }) => id === chosen) ? chosen : 'sandbox';
+  return formOf(chosen) ? chosen : 'sandbox';
 }
 
-export async function launch(): Promise<void> {
+/** The document and the choices beside the Launch button, as they are just now. */
+export function launchRequest(provider: string): {
+  userData: Omit<Project, 'checks'>;
+  options: Partial<LaunchOptions>;
+} {
+  const { checks, ...userData } = currentProject();
+  const { image, user, offline, fault, checkUser, verbatim, trace, gzip, checkRetrySeconds, timeoutSeconds } =
+    useSettings.getState();
+  const { preset } = useClouds.getState();
+  const where =
+    preset?.provider === provider
+      ? { ...preset, preset: preset.name }
+      : { provider, image: image || undefined, user: user || undefined, offline, fault };
+  const how = {
+    gzip,
+    verbatim,
+    trace: trace && !verbatim,
+    checks,
+    checkUser: checkUser || undefined,
+    checkRetrySeconds,
+    timeoutSeconds,
+  };
+  return { userData, options: { ...where, ...how } };
+}
+
+export async function launch(
+  provider: string = launchProvider(useSettings.getState().provider),
+): Promise<void> {
   if (useLaunch.getState().isStarting) return;
   useLaunch.setState({ isStarting: true });
   askToNotify();
   try {
+    const form = formOf(provider);
+    if (form && !useClouds.getState().preset && !(await editPreset(form, null))) return;
     const { parts } = useDocument.getState();
-    const id = await start({});
+    const id = await start(provider, {});
     if (id === null) return;
     rememberSources(id, parts);
     selectRun(id);
     const { replacing } = useLaunch.getState();
     useLaunch.setState({ replacing: null });
-    if (replacing) await api.runs.destroy({ id: replacing });
+    // On a cloud that takes minutes, and Launch need not wait for it.
+    if (replacing) attempt(destroyInstance(replacing.id));
   } finally {
     useLaunch.setState({ isStarting: false });
   }
 }
 
-async function start(overrides: Partial<LaunchOptions>): Promise<string | null> {
-  const { checks, ...userData } = currentProject();
-  const { provider, image, user, checkUser, verbatim, trace, ...settings } = useSettings.getState();
-  const options = {
-    ...settings,
-    provider: launchProvider(provider),
-    image: image || undefined,
-    user: user || undefined,
-    checkUser: checkUser || undefined,
-    verbatim,
-    trace: trace && !verbatim,
-    checks,
-    ...overrides,
-  };
+async function start(provider: string, overrides: Partial<LaunchOptions>): Promise<string | null> {
+  const { userData, options } = launchRequest(provider);
   try {
-    return (await api.runs.launch({ userData, options })).id;
+    return (await api.runs.launch({ userData, options: { ...options, ...overrides } })).id;
   } catch (error) {
     const override = OVERRIDES[String(codeOf(error))];
     if (!override) throw error;
     const insists = await confirm(override.title, messageOf(error), override.yes);
-    return insists ? start({ ...overrides, ...override.options }) : null;
+    return insists ? start(provider, { ...overrides, ...override.options }) : null;
   }
 }

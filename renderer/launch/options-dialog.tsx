@@ -57,22 +57,13 @@ export function OptionsDialog({ close }: { close: Close<never> }): ReactNode {
           />
         </Field>
       </div>
-      <div className="fields">
-        <Field label="Log in as">
-          <TextInput
-            placeholder="the image's default user"
-            value={settings.user}
-            onChange={(user) => set({ user })}
-          />
-        </Field>
-        <Field label="Run checks as">
-          <TextInput
-            placeholder="the same user"
-            value={settings.checkUser}
-            onChange={(checkUser) => set({ checkUser })}
-          />
-        </Field>
-      </div>
+      <Field label="Run checks as">
+        <TextInput
+          placeholder="the user who logs in"
+          value={settings.checkUser}
+          onChange={(checkUser) => set({ checkUser })}
+        />
+      </Field>
       <Check
         label="Trace"
         hint="Record each command's line, exit status and duration."
@@ -86,6 +77,13 @@ export function OptionsDialog({ close }: { close: Close<never> }): ReactNode {
         onChange={(verbatim) => set({ verbatim, ...(verbatim && { trace: false }) })}
       />
       <h3>Sandbox</h3>
+      <Field label="Log in as">
+        <TextInput
+          placeholder="the image's default user"
+          value={settings.user}
+          onChange={(user) => set({ user })}
+        />
+      </Field>
       <Check
         label="Offline"
         hint="The guest gets no network, so packages cannot be installed."

@@ -10,6 +10,7 @@ import { copyText, toast } from '../ui/toasts.tsx';
 const FILE_NAMES = {
   output: 'cloud-init-output.log',
   'cloud-init': 'cloud-init.log',
+  startup: 'startup-script.log',
   console: 'console.log',
 };
 

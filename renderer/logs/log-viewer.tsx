@@ -18,7 +18,12 @@ import { LogTools } from './log-tools.tsx';
 import './logs.css';
 import { VirtualRows } from './virtual-rows.tsx';
 
-const LABELS = { output: 'cloud-init-output.log', 'cloud-init': 'cloud-init.log', console: 'Console' };
+const LABELS = {
+  output: 'cloud-init-output.log',
+  'cloud-init': 'cloud-init.log',
+  startup: 'Startup script',
+  console: 'Console',
+};
 
 // A log keeps its place and its filters while another tab of the same run is on show.
 let stores: { id: string } & Partial<Record<LogSource, LogStore>> = { id: '' };
@@ -49,8 +54,15 @@ export function LogViewer({ run, source }: { run: RunView; source: LogSource }):
     source === 'cloud-init'
       ? [...new Set(run.timeline.flat().flatMap(({ module }) => module ?? []))].toSorted()
       : [];
+  const { firstLine = 0, lastLine = 0 } = (source === 'output' && run.vendorOutput) || {};
   const renderRow = (row: LogRow): ReactNode => (
-    <Row key={row.line} store={store} row={row} cause={causes.find(({ log }) => log?.line === row.line)} />
+    <Row
+      key={row.line}
+      store={store}
+      row={row}
+      cause={causes.find(({ log }) => log?.line === row.line)}
+      isVendors={row.line >= firstLine && row.line <= lastLine}
+    />
   );
   return (
     <div className="pane fill" role="tabpanel" style={{ '--digits': String(lines).length } as CSSProperties}>
@@ -86,7 +98,14 @@ function whyEmpty({ phase, login }: RunView, source: LogSource): string {
     : 'The log streams here from its first byte once SSH is up.';
 }
 
-function Row({ store, row, cause }: { store: LogStore; row: LogRow; cause: Cause | undefined }): ReactNode {
+interface RowProps {
+  store: LogStore;
+  row: LogRow;
+  cause: Cause | undefined;
+  isVendors: boolean;
+}
+
+function Row({ store, row, cause, isVendors }: RowProps): ReactNode {
   const { line, text, level, startsTraceback } = row;
   const [isMarked, highlight, isSearching, unfolded] = useStore(
     store.state,
@@ -115,6 +134,11 @@ function Row({ store, row, cause }: { store: LogStore; row: LogRow; cause: Cause
       <span className="log-line">
         <LogText text={text} highlight={highlight} />
       </span>
+      {isVendors && (
+        <span className="log-chip" title="Printed by a script of the provider's, not by the user-data">
+          vendor
+        </span>
+      )}
       {startsTraceback && !isSearching && (
         <button type="button" className="log-chip" aria-expanded={isOpen} onClick={toggle}>
           {isOpen ? <ChevronDown /> : <ChevronRight />} frames

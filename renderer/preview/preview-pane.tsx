@@ -7,12 +7,14 @@ import { Notice } from '../ui/tone.tsx';
 import { CloudsView } from './clouds-view.tsx';
 import { GuestView } from './guest-view.tsx';
 import { Meter, describeSize } from './meter.tsx';
+import { RequestView } from './request-view.tsx';
 import { StepChain } from './step-chain.tsx';
 import { usePreview } from './store.ts';
 import { WireView } from './wire-view.tsx';
 
 const VIEWS = [
   { id: 'wire', title: 'Wire' },
+  { id: 'request', title: 'Request' },
   { id: 'guest', title: 'Guest sees' },
   { id: 'clouds', title: 'All clouds' },
 ] as const;
@@ -38,7 +40,9 @@ export function PreviewPane(): ReactNode {
         <LaunchFlags />
       </div>
       <div className="fill scroll padded" role="tabpanel" tabIndex={0}>
+        {failure && <p className="muted">Nothing can be sent until that is mended.</p>}
         {view === 'wire' && wire && <WireView wire={wire} />}
+        {view === 'request' && wire && <RequestView wire={wire} />}
         {view === 'guest' && guest && <GuestView guest={guest} />}
         {view === 'clouds' && clouds && <CloudsView clouds={clouds} />}
       </div>
@@ -47,11 +51,11 @@ export function PreviewPane(): ReactNode {
 }
 
 function Encoding({ wire }: { wire: Wire }): ReactNode {
-  const { field, limit, sends } = info.carriers[wire.provider];
+  const { limit, sends } = info.carriers[wire.provider];
   const countsBeforeBase64 = typeof limit === 'object' && limit.counts === 'payload' && sends === 'base64';
   return (
     <>
-      <StepChain label="Steps from source to wire" steps={wire.steps} destination={field} />
+      <StepChain label="Steps from source to wire" steps={wire.steps} destination={wire.field} />
       <div className="row">
         <Meter {...wire} />
         <span className="muted size" data-testid="size">

@@ -1,28 +1,26 @@
 import { create } from 'zustand';
+import { emptyPreview } from '../../app/contract/preview.ts';
 import type { Preview, PreviewRequest } from '../../app/contract/preview.ts';
 import type { CarrierId } from '../../app/delivery/carriers.ts';
+import { chosenIn, useClouds } from '../clouds/store.ts';
 import { api, info, messageOf } from '../connection/api.ts';
 import { coalesced } from '../connection/pacing.ts';
 import { currentProject, useDocument, useSettings } from '../document/store.ts';
 
-const NOTHING: Preview = {
-  findings: [],
-  variables: [],
-  failure: null,
-  wire: null,
-  guest: null,
-  clouds: null,
-};
-
 export const usePreview = create<{ view: PreviewRequest['view']; preview: Preview }>(() => ({
   view: 'wire',
-  preview: NOTHING,
+  preview: emptyPreview(),
 }));
 
 export function previewRequest(view: PreviewRequest['view']): PreviewRequest {
   const { provider, image, target, gzip, verbatim, trace } = useSettings.getState();
-  const images = info.providers.find(({ id }) => id === provider)?.images;
-  const family = images ? (images.find(({ id }) => id === image) ?? images[0])?.family : target;
+  const { images } = info.sandbox;
+  const { preset, catalog } = useClouds.getState();
+  const chosen =
+    provider === 'sandbox'
+      ? (images.find(({ id }) => id === image) ?? images[0])
+      : preset && chosenIn(catalog, preset).image;
+  const family = chosen ? chosen.family : target;
   return {
     userData: currentProject(),
     provider: provider as CarrierId,
@@ -41,7 +39,7 @@ export function followDocument(): void {
     const asked = revision;
     const preview = await api
       .preview(previewRequest(usePreview.getState().view))
-      .catch((error: unknown) => ({ ...NOTHING, failure: messageOf(error) }));
+      .catch((error: unknown) => ({ ...emptyPreview(), failure: messageOf(error) }));
     if (asked === revision) usePreview.setState({ preview });
   });
   const refresh = (): void => {
@@ -54,6 +52,7 @@ export function followDocument(): void {
       refresh();
   });
   useSettings.subscribe(refresh);
+  useClouds.subscribe(refresh);
   usePreview.subscribe((now, before) => now.view !== before.view && refresh());
   refresh();
 }

@@ -2,7 +2,7 @@ import { Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { WireView as Wire } from '../../app/contract/preview.ts';
 import { formatBytes } from '../../app/contract/wording.ts';
-import { api, info } from '../connection/api.ts';
+import { api } from '../connection/api.ts';
 import { Button } from '../ui/button.tsx';
 import { attempt, copyText } from '../ui/toasts.tsx';
 import { previewRequest } from './store.ts';
@@ -35,7 +35,7 @@ export function WireView({ wire }: { wire: Wire }): ReactNode {
       </dl>
       <div className="row">
         <h3 className="fill">
-          {info.carriers[wire.provider].field} · {formatBytes(bytes)}
+          {wire.field} · {formatBytes(bytes)}
           {!isText && ' · binary, shown as base64'}
           {isCut && ' · only the start is shown'}
         </h3>

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import type { RunView } from '../../app/contract/views.ts';
-import { formatBytes, formatPlace } from '../../app/contract/wording.ts';
-import type { Cause, Fingerprint } from '../../app/run/events.ts';
+import { formatPlace } from '../../app/contract/wording.ts';
+import type { Cause } from '../../app/run/events.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { Prose, ToneIcon } from '../ui/tone.tsx';
 import type { Tone } from '../ui/tone.tsx';
-import { goToCause, openUserData } from './cause-places.ts';
+import { goToCause } from './cause-places.ts';
+import { Custody } from './custody.tsx';
 import { showInLog } from './store.ts';
 
 export function Causes({ run }: { run: RunView }): ReactNode {
@@ -28,7 +29,7 @@ export function Causes({ run }: { run: RunView }): ReactNode {
         ))}
       </ol>
       <div className="stack">
-        <Proof run={run} />
+        <Custody run={run} />
         {checks.length > 0 && <h3>Checks</h3>}
         {checks.map(({ command, result }) => (
           <div key={command} className="cause">
@@ -73,44 +74,5 @@ function CauseItem({ cause, tone }: { cause: Cause; tone: Tone }): ReactNode {
         )}
       </div>
     </li>
-  );
-}
-
-function Proof({ run: { id, sent, delivery, login, host } }: { run: RunView }): ReactNode {
-  const row = (label: string, print: Fingerprint | null | undefined, held: boolean): ReactNode =>
-    print && (
-      <div>
-        <dt>{label}</dt>
-        <dd>
-          {formatBytes(print.bytes)}{' '}
-          {print.bytes > 0 && (
-            <button type="button" className="link" onClick={() => attempt(openUserData(id, held))}>
-              Open in the editor
-            </button>
-          )}
-          <div className="hash clip muted" title={print.sha256}>
-            {print.sha256}
-          </div>
-        </dd>
-      </div>
-    );
-  return (
-    <>
-      <h3>Delivery</h3>
-      <p>{delivery?.message ?? "The guest's copy has not been read."}</p>
-      <dl className="facts">
-        {row('Sent', sent, false)}
-        {row('Guest holds', delivery?.held, true)}
-        {login && (
-          <div>
-            <dt>Login</dt>
-            <dd>
-              {login.user} at {host}
-              <div className="mono muted">{login.hostKey}</div>
-            </dd>
-          </div>
-        )}
-      </dl>
-    </>
   );
 }

@@ -3,6 +3,7 @@ import { STAGES, STAGE_LABELS } from '../../app/contract/run-terms.ts';
 import type { RunView } from '../../app/contract/views.ts';
 import { ToneIcon } from '../ui/tone.tsx';
 import type { Tone } from '../ui/tone.tsx';
+import { hasUserData } from './status.ts';
 
 interface Milestone {
   label: string;
@@ -41,13 +42,13 @@ export function Milestones({ run }: { run: RunView }): ReactNode {
 }
 
 function milestonesOf(run: RunView): Milestone[] {
-  const { host, login, delivery, wait, outcome } = run;
+  const { host, login, wait, outcome } = run;
   const isLive = run.phase === 'watching';
   const waitingFor = (...names: string[]): Tone | null =>
     isLive && names.includes(wait?.name ?? '') ? 'busy' : null;
   const created: Milestone = {
     label: 'Created',
-    tone: host ? 'good' : (waitingFor('image', 'create') ?? 'idle'),
+    tone: host ? 'good' : (waitingFor('image', 'create', 'address') ?? 'idle'),
     title: host ?? undefined,
   };
   return [
@@ -60,16 +61,29 @@ function milestonesOf(run: RunView): Milestone[] {
           : (waitingFor('ssh', 'reboot') ?? (login ? 'good' : 'idle')),
       title: login ? `${login.user}@${host}, host key ${login.hostKey}` : run.loginFailure?.message,
     },
-    {
-      ...(delivery ? DELIVERIES[delivery.status] : { label: 'Delivered', tone: 'idle' }),
-      detail: delivery?.status === 'verified' && (
-        <code className="muted">{delivery.held?.sha256.slice(0, 8)}</code>
-      ),
-      title: delivery?.message,
-    },
-    cloudInitMilestone(run, waitingFor('cloud-init', 'services')),
+    ...(hasUserData(run)
+      ? [deliveryMilestone(run), cloudInitMilestone(run, waitingFor('cloud-init', 'services'))]
+      : []),
+    ...(run.startupScript ? [startupMilestone(run)] : []),
     ...(run.checks.length > 0 ? [checksMilestone(run, waitingFor('checks'))] : []),
   ];
+}
+
+function deliveryMilestone({ delivery }: RunView): Milestone {
+  return {
+    ...(delivery ? DELIVERIES[delivery.status] : { label: 'Delivered', tone: 'idle' }),
+    detail: delivery?.status === 'verified' && (
+      <code className="muted">{delivery.held?.sha256.slice(0, 8)}</code>
+    ),
+    title: delivery?.message,
+  };
+}
+
+function startupMilestone({ startupUnit, phase, outcome }: RunView): Milestone {
+  const hasCause = outcome?.causes.some(({ log }) => log?.source === 'startup');
+  const running = phase === 'watching' && startupUnit ? 'busy' : 'idle';
+  const troubled = outcome?.verdict === 'degraded' ? 'warning' : 'bad';
+  return { label: 'Startup script', tone: hasCause ? troubled : startupUnit === 'ended' ? 'good' : running };
 }
 
 function cloudInitMilestone({ cloudInit, outcome }: RunView, busy: Tone | null): Milestone {

@@ -15,15 +15,16 @@ export function announceEndedRuns(): void {
       if (!wasWatching || !verdict) continue;
       const { tone, label } = describeStatus(verdict, phase);
       if (id !== now.selectedId) toast(tone, `${label}: ${name}`);
-      if (document.hasFocus() || Notification.permission !== 'granted') continue;
-      const notification = new Notification(`${label}: ${name}`, {
-        tag: id,
-        body: exists ? 'The instance is still running.' : '',
-      });
-      notification.addEventListener('click', () => {
-        window.focus();
-        selectRun(id);
-      });
+      notify(id, `${label}: ${name}`, exists ? 'The instance is still running.' : '');
     }
+  });
+}
+
+/** Only while the window is in the background. */
+export function notify(runId: string, title: string, body: string): void {
+  if (document.hasFocus() || Notification.permission !== 'granted') return;
+  new Notification(title, { tag: runId, body }).addEventListener('click', () => {
+    window.focus();
+    selectRun(runId);
   });
 }

@@ -3,6 +3,7 @@ import type { RunListing } from '../../app/contract/views.ts';
 import { formatDuration } from '../../app/contract/wording.ts';
 import { Section } from '../project/section.tsx';
 import { Notice, ToneIcon } from '../ui/tone.tsx';
+import { Billing } from './billing.tsx';
 import { describeStatus } from './status.ts';
 import { selectRun, useRuns } from './store.ts';
 import { useNow } from './use-now.ts';
@@ -34,7 +35,8 @@ export function RunList(): ReactNode {
   );
 }
 
-function RunItem({ run: { id, name, verdict, phase, exists, startedAt } }: { run: RunListing }): ReactNode {
+function RunItem({ run }: { run: RunListing }): ReactNode {
+  const { id, name, verdict, phase, exists, startedAt, order } = run;
   const isSelected = useRuns(({ selectedId }) => selectedId === id);
   const age = useNow(MINUTE_MS / 4) - Date.parse(startedAt);
   const { tone, label } = describeStatus(verdict, phase);
@@ -47,8 +49,9 @@ function RunItem({ run: { id, name, verdict, phase, exists, startedAt } }: { run
           <small className="clip">
             {label} · {age < 2 * MINUTE_MS ? 'just now' : `${formatDuration(age)} ago`}
           </small>
+          {exists && order && <Billing order={order} since={Date.parse(startedAt)} />}
         </span>
-        {exists && <span className="badge warning">running</span>}
+        {exists && !order && <span className="badge warning">running</span>}
       </button>
     </li>
   );

@@ -1,18 +1,22 @@
-import { Power } from 'lucide-react';
+import { Power, SquareTerminal } from 'lucide-react';
 import { Suspense, lazy, useState } from 'react';
 import type { ReactNode } from 'react';
 import { LOG_SOURCES } from '../../app/contract/run-terms.ts';
 import type { RunView } from '../../app/contract/views.ts';
+import { formOf } from '../clouds/store.ts';
+import { api } from '../connection/api.ts';
 import { LogViewer } from '../logs/log-viewer.tsx';
-import { Button } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { MODIFIER_KEY } from '../ui/theme.ts';
-import { attempt } from '../ui/toasts.tsx';
+import { attempt, copyText } from '../ui/toasts.tsx';
 import { askToAttach } from './attach-dialog.tsx';
+import { Billing } from './billing.tsx';
 import { Causes } from './causes.tsx';
 import { askToExplain } from './explain-dialog.tsx';
 import { Milestones } from './milestones.tsx';
 import './runs.css';
+import { hasUserData } from './status.ts';
 import { useRuns } from './store.ts';
 import type { RunTab } from './store.ts';
 import { Timeline } from './timeline.tsx';
@@ -81,6 +85,15 @@ function Run({ run }: { run: RunView }): ReactNode {
       <div className="pane fill">
         <div className="bar">
           <Tabs label="Run" tabs={tabsOf(run)} selected={tab} onSelect={select} />
+          <span className="fill" />
+          {run.exists && run.order && <Billing order={run.order} since={run.startedAt} />}
+          {run.exists && run.host && (
+            <IconButton
+              icon={SquareTerminal}
+              label="Copy the ssh command"
+              onClick={() => attempt(copySshCommand(run.id))}
+            />
+          )}
         </div>
         {source && <LogViewer key={source} run={run} source={source} />}
         {tab === 'causes' && <Causes run={run} />}
@@ -96,20 +109,28 @@ function Run({ run }: { run: RunView }): ReactNode {
   );
 }
 
+async function copySshCommand(id: string): Promise<void> {
+  copyText(await api.runs.sshCommand({ id }), 'the ssh command');
+}
+
 /** The console, for as long as SSH has shown nothing. */
-function likeliestTab({ logs, outcome }: RunView): RunTab {
+function likeliestTab(run: RunView): RunTab {
+  const { logs, outcome } = run;
+  if (!hasUserData(run) && logs.startup.lines > 0) return 'startup';
   return LOG_SOURCES.find((source) => logs[source].lines > 0) ?? (outcome ? 'causes' : 'output');
 }
 
 function tabsOf({ outcome, trace, provider, host, logs }: RunView): { id: RunTab; title: ReactNode }[] {
   const count = outcome?.causes.length ?? 0;
+  const hasConsole = provider !== null && (formOf(provider)?.hasConsole ?? true);
   const tabs: { id: RunTab; title: ReactNode; isShown?: boolean }[] = [
     { id: 'output', title: 'Output' },
     { id: 'cloud-init', title: 'cloud-init.log' },
+    { id: 'startup', title: 'Startup script', isShown: logs.startup.lines > 0 },
     { id: 'causes', title: <>Causes {count > 0 && <span className="badge bad">{count}</span>}</> },
     { id: 'timeline', title: 'Timeline' },
     { id: 'trace', title: 'Trace', isShown: trace.length > 0 },
-    { id: 'console', title: 'Console', isShown: provider !== null || logs.console.lines > 0 },
+    { id: 'console', title: 'Console', isShown: hasConsole || logs.console.lines > 0 },
     { id: 'terminal', title: 'Terminal', isShown: provider !== null || host !== null },
   ];
   return tabs.filter(({ isShown = true }) => isShown);

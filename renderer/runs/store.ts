@@ -4,7 +4,7 @@ import type { RunListing, RunView } from '../../app/contract/views.ts';
 import type { SourceFile } from '../../app/userdata/source.ts';
 import { api } from '../connection/api.ts';
 import { keepPolling } from '../connection/pacing.ts';
-import { attempt } from '../ui/toasts.tsx';
+import { attempt, toast } from '../ui/toasts.tsx';
 
 export type RunTab = LogSource | 'causes' | 'timeline' | 'trace' | 'terminal';
 
@@ -67,4 +67,8 @@ export function followRunList(): void {
 
 export function showInLog(source: LogSource, line: number): void {
   useRuns.setState({ tab: source, logTarget: { source, line } });
+}
+
+export async function destroyInstance(id: string): Promise<void> {
+  for (const reason of await api.runs.destroy({ id })) toast('bad', reason);
 }

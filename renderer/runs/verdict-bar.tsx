@@ -1,5 +1,4 @@
-import { Square, Trash2, Wrench } from 'lucide-react';
-import { useState } from 'react';
+import { Play, Square, Trash2, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { WAIT_LABELS } from '../../app/contract/run-terms.ts';
 import type { RunView } from '../../app/contract/views.ts';
@@ -11,17 +10,18 @@ import { confirm } from '../ui/dialog.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { Prose, ToneIcon, toneClass } from '../ui/tone.tsx';
 import { goToCause } from './cause-places.ts';
-import { describeStatus } from './status.ts';
-import { selectRun } from './store.ts';
+import { describeStatus, hasUserData } from './status.ts';
+import { destroyInstance, selectRun } from './store.ts';
 import { useNow } from './use-now.ts';
 
 export function VerdictBar({ run }: { run: RunView }): ReactNode {
   const status = describeStatus(run.outcome?.verdict ?? null, run.phase);
-  const tone = run.aborted && run.aborted.code !== 'interrupted' ? 'bad' : status.tone;
+  const isRemoving = run.isDestroying && run.wait?.name === 'destroy';
+  const tone = isRemoving ? 'busy' : run.aborted && run.aborted.code !== 'interrupted' ? 'bad' : status.tone;
   return (
     <div className={`verdict-bar tinted ${toneClass(tone)}`}>
       <ToneIcon tone={tone} />
-      {run.phase === 'watching' ? (
+      {run.phase === 'watching' || isRemoving ? (
         <Waiting wait={run.wait} />
       ) : (
         <output className="fill scroll" data-testid="verdict">
@@ -47,7 +47,8 @@ function Waiting({ wait }: Pick<RunView, 'wait'>): ReactNode {
   );
 }
 
-function explain({ outcome, aborted, delivery, checks, createdAt, endedAt }: RunView): string {
+function explain(run: RunView): string {
+  const { outcome, aborted, checks, createdAt, endedAt } = run;
   if (!outcome) return aborted?.message ?? 'The process that watched this run ended before it did.';
   const [first, ...others] = outcome.causes;
   if (first) {
@@ -55,19 +56,19 @@ function explain({ outcome, aborted, delivery, checks, createdAt, endedAt }: Run
     return `${place && `${place}: `}${first.message}${others.length > 0 ? ` (${others.length} more under Causes)` : ''}`;
   }
   const duration = createdAt && endedAt ? `It took ${formatDuration(endedAt - createdAt)}.` : '';
-  return [duration, delivery?.message, checks.length > 0 && `${plural(checks.length, 'check')} passed.`]
+  return [
+    duration,
+    hasUserData(run) && run.delivery?.message,
+    run.startupScript && 'The startup script ended well.',
+    checks.length > 0 && `${plural(checks.length, 'check')} passed.`,
+  ]
     .filter(Boolean)
     .join(' ');
 }
 
 function Actions({ run }: { run: RunView }): ReactNode {
-  const { id, outcome, phase, exists, isOurs, provider } = run;
-  const [isDestroying, setIsDestroying] = useState(false);
+  const { id, outcome, phase, exists, isOurs, isDestroying, provider } = run;
   const cause = outcome?.causes.find(({ file }) => file !== null);
-  const destroy = (): void => {
-    setIsDestroying(true);
-    attempt(api.runs.destroy({ id }).finally(() => setIsDestroying(false)));
-  };
   return (
     <div className="row actions">
       {cause?.file && (
@@ -76,7 +77,7 @@ function Actions({ run }: { run: RunView }): ReactNode {
         </Button>
       )}
       {cause?.file && provider && (
-        <Button icon={Wrench} onClick={() => attempt(fixAndRelaunch(id, cause))}>
+        <Button icon={Wrench} onClick={() => attempt(fixAndRelaunch({ id, provider }, cause))}>
           Fix and relaunch
         </Button>
       )}
@@ -85,8 +86,18 @@ function Actions({ run }: { run: RunView }): ReactNode {
           Stop watching
         </Button>
       )}
+      {exists && !outcome && phase !== 'watching' && !isDestroying && (
+        <Button icon={Play} onClick={() => attempt(api.runs.resume({ id }))}>
+          Resume
+        </Button>
+      )}
       {exists && (
-        <Button icon={Trash2} look="danger" disabled={isDestroying} onClick={destroy}>
+        <Button
+          icon={Trash2}
+          look="danger"
+          disabled={isDestroying}
+          onClick={() => attempt(destroyInstance(id))}
+        >
           {isDestroying ? 'Destroying…' : 'Destroy'}
         </Button>
       )}

@@ -1,6 +1,8 @@
 import { useEffect } from 'react';
 import type { ReactNode } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
+import { remindOfInstances } from '../clouds/reminders.ts';
+import { followPresets } from '../clouds/store.ts';
 import { useConnection } from '../connection/api.ts';
 import { restoreDraft } from '../document/draft.ts';
 import { EditorPane } from '../editor/editor-pane.tsx';
@@ -23,9 +25,11 @@ const INVITATION_HEIGHT = 210;
 /** What lives as long as the page does. */
 export async function startApp(): Promise<void> {
   await restoreDraft();
+  followPresets();
   followDocument();
   followRunList();
   announceEndedRuns();
+  remindOfInstances();
   listenForCommands();
 }
 

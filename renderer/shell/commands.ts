@@ -17,7 +17,7 @@ const COMMANDS: Record<CommandId, () => Promise<void>> = {
   'save-as': saveAs,
   'save-as-project': saveAsProject,
   decode: () => decodeIntoEditor(),
-  launch,
+  launch: () => launch(),
   attach: askToAttach,
   explain: () => askToExplain([]),
 };

@@ -1,8 +1,10 @@
 import {
+  BrushCleaning,
   FilePlus2,
   FileSearch,
   FolderDown,
   FolderOpen,
+  KeyRound,
   PackageOpen,
   RadioTower,
   Save,
@@ -10,6 +12,8 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import icon from '../../assets/icon.svg';
+import { showAccounts } from '../clouds/accounts-dialog.tsx';
+import { showSweep } from '../clouds/sweep-dialog.tsx';
 import { info } from '../connection/api.ts';
 import { useDocument } from '../document/store.ts';
 import { showDoctor } from '../launch/doctor-dialog.tsx';
@@ -60,6 +64,12 @@ export function Sidebar(): ReactNode {
         </button>
         <button type="button" className="item" onClick={() => runCommand('decode')}>
           <PackageOpen /> Decode user-data
+        </button>
+        <button type="button" className="item" onClick={() => attempt(showAccounts())}>
+          <KeyRound /> Accounts
+        </button>
+        <button type="button" className="item" onClick={() => attempt(showSweep())}>
+          <BrushCleaning /> Sweep the clouds
         </button>
         <button type="button" className="item" onClick={() => attempt(showDoctor())}>
           <Stethoscope /> Check the sandbox

@@ -15,13 +15,13 @@ const SHOWN_MS = 4000;
 const MOST_SHOWN = 4;
 const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
 
-/** Bad news stays until it is dismissed. */
+/** Bad news and warnings stay until they are dismissed. */
 export function toast(tone: Tone, text: string): void {
   const added = { tone, text };
   useToasts.setState(({ toasts }) => ({
     toasts: [...toasts.filter((other) => other.text !== text), added].slice(-MOST_SHOWN),
   }));
-  if (tone !== 'bad') setTimeout(() => dismiss(added), SHOWN_MS);
+  if (tone !== 'bad' && tone !== 'warning') setTimeout(() => dismiss(added), SHOWN_MS);
 }
 
 /** Starts something that the user asked for, and tells them if it fails. */

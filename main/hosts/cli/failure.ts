@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import type { z } from 'zod';
 import { FirstbootError, messageOf } from '../../../app/errors.ts';
 import type { FaultKind } from '../../../app/errors.ts';
 import { paint, printJson, say } from './output.ts';
@@ -21,6 +22,18 @@ export class Interrupted extends Error {
 
 export function usage(message: string): FirstbootError {
   return new FirstbootError('usage', 'usage', message);
+}
+
+export function parseOrRefuse<Output>(schema: z.ZodType<Output>, flags: object): Output {
+  const parsed = schema.safeParse(flags);
+  if (parsed.success) return parsed.data;
+  throw usage(parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join('; '));
+}
+
+/** Standard output has room for one error, so the others go to standard error. */
+export function throwFirst(errors: unknown[]): void {
+  for (const error of errors.slice(1)) reportFailure(error, false);
+  if (errors.length > 0) throw errors[0];
 }
 
 /** Says what went wrong, on both streams if JSON was asked for, and gives the exit code. */

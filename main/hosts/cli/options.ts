@@ -18,15 +18,18 @@ export interface VariableFlags {
   var?: Record<string, string>;
 }
 
-export interface WaitFlags extends JsonFlag {
+export interface ReportFlags extends JsonFlag {
+  failOn?: Verdict;
+  verbose?: boolean;
+  quiet?: boolean;
+}
+
+export interface WaitFlags extends ReportFlags {
   check?: string[];
   checkUser?: string;
   checkRetry: number;
   timeout: number;
   allowEmpty?: boolean;
-  failOn?: Verdict;
-  verbose?: boolean;
-  quiet?: boolean;
 }
 
 export function jsonOption(): Option {
@@ -60,7 +63,7 @@ export function variableOption(): Option {
 }
 
 export function withWaitOptions(command: Command): Command {
-  return command
+  command
     .option(
       '--check <command>',
       'must succeed in the guest once cloud-init has ended (repeatable)',
@@ -79,7 +82,12 @@ export function withWaitOptions(command: Command): Command {
       (text) => parseSeconds(text, 0.001),
       DEFAULT_TIMEOUT_SECONDS,
     )
-    .option('--allow-empty', 'accept user-data that is empty')
+    .option('--allow-empty', 'accept user-data that is empty');
+  return withReportOptions(command);
+}
+
+export function withReportOptions(command: Command): Command {
+  return command
     .addOption(failOnOption())
     .option('-v, --verbose', 'show the console, cloud-init.log and all of the output')
     .option('-q, --quiet', 'show no progress and no logs')

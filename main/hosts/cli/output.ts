@@ -49,3 +49,20 @@ export function printJson(document: unknown): void {
 export function indented(text: string, indent: string): string {
   return text.replace(/^/gm, indent);
 }
+
+export function warn(message: string): void {
+  say(`${paint('yellow', 'warning:')} `, message);
+}
+
+/** The first row has the headings. */
+export function printTable(rows: string[][]): void {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  for (const row of rows)
+    print(
+      '',
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
+}

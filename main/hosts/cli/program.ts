@@ -2,6 +2,8 @@ import { Command, CommanderError, Option } from 'commander';
 import { FAULTS } from '../../../app/contract/launch-terms.ts';
 import { TARGET_IDS } from '../../../app/lint/targets.ts';
 import { version } from '../../../package.json';
+import { defineCloudCommands } from './cloud-commands.ts';
+import { withPlacementOptions } from './cloud-options.ts';
 import { usage } from './failure.ts';
 import {
   failOnOption,
@@ -10,11 +12,14 @@ import {
   parsePort,
   providerOption,
   variableOption,
+  withReportOptions,
   withWaitOptions,
 } from './options.ts';
 
-type Loader = () => Promise<{ run: (...args: never[]) => Promise<number> }>;
-type Define = (signature: string, description: string, load: Loader) => Command;
+export type Loader = () => Promise<{ run: (...args: never[]) => Promise<number> }>;
+export type Define = (signature: string, description: string, load: Loader) => Command;
+/** For a command that has commands of its own. Its `list` is the default. */
+export type DefineIn = (name: string, description: string) => Define;
 
 const FILE_HELP = `
 A FILE is a user-data file, - for standard input, a project's folder, or
@@ -31,16 +36,22 @@ export async function runProgram(args: string[]): Promise<number> {
     .exitOverride();
 
   // A command loads only when it runs, so that `check` does not wait for SSH or the schema library.
-  const define: Define = (signature, description, load) =>
-    program
-      .command(signature)
-      .description(description)
-      .action(async (...values: unknown[]) => {
-        exitCode = await (await load()).run(...(values as never[]));
-      });
+  const definerFor =
+    (parent: Command): Define =>
+    (signature, description, load) =>
+      parent
+        .command(signature, { isDefault: parent !== program && signature === 'list' })
+        .description(description)
+        .action(async (...values: unknown[]) => {
+          exitCode = await (await load()).run(...(values as never[]));
+        });
+  const define = definerFor(program);
   defineFileCommands(define);
   defineRunCommands(define);
   defineHousekeeping(define);
+  defineCloudCommands(define, (name, description) =>
+    definerFor(program.command(name).description(description)),
+  );
 
   try {
     await program.parseAsync(args, { from: 'user' });
@@ -75,15 +86,18 @@ function defineFileCommands(define: Define): void {
 }
 
 function defineRunCommands(define: Define): void {
+  const launch = define(
+    'launch [file...]',
+    'boot the user-data, watch cloud-init and give a verdict',
+    () => import('./launch.ts'),
+  )
+    .addOption(providerOption('where to launch (default: sandbox)'))
+    .option('--preset <name>', 'remembered choices, which the other options override');
   withWaitOptions(
-    define(
-      'launch <file...>',
-      'boot the user-data, watch cloud-init and give a verdict',
-      () => import('./launch.ts'),
-    )
-      .addOption(providerOption('where to launch').default('sandbox'))
-      .option('--image <id>', 'debian-13 (default), debian-12 or ubuntu-24.04')
-      .option('--user <name>', "log in as this user instead of the image's default one")
+    withPlacementOptions(launch)
+      .option('--startup-script <file>', "a script for Google's startup-script; elsewhere, one more part")
+      .option('--dry-run', 'print the create request, and send nothing')
+      .option('-y, --yes', 'agree to a paid launch')
       .option('--rm', 'destroy the instance on any outcome')
       .option('--force', 'launch despite lint errors')
       .addOption(
@@ -94,6 +108,14 @@ function defineRunCommands(define: Define): void {
       .option('--offline', 'give the sandbox guest no network')
       .addOption(new Option('--fault <kind>', 'simulate damage on the way to the sandbox').choices(FAULTS))
       .addOption(variableOption()),
+  );
+
+  withReportOptions(
+    define(
+      'resume [id...]',
+      'carry on with launches and destroys that were cut off',
+      () => import('./resume.ts'),
+    ),
   );
 
   withWaitOptions(
@@ -124,6 +146,10 @@ function defineHousekeeping(define: Define): void {
 
   define('destroy [id...]', 'destroy instances and delete their keys', () => import('./destroy.ts'))
     .option('--all', 'every instance that "list" shows')
+    .addOption(jsonOption());
+
+  define('ssh <id> [command...]', 'log in to an instance with OpenSSH', () => import('./ssh.ts'))
+    .option('--print', 'print the ssh command instead')
     .addOption(jsonOption());
 
   define('ui', 'serve the workbench to a browser on 127.0.0.1', () => import('./ui.ts'))

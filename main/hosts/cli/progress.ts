@@ -39,6 +39,7 @@ export class Progress {
     this.logs = {
       output: echo('│ ', outputFilter()),
       'cloud-init': echo('cloud-init │ ', () => true),
+      startup: echo('startup │ ', () => true),
       console: echo('console │ ', consoleFilter()),
     };
     this.reminder = setInterval(() => this.remind(recording.state), REMINDER_MS);
@@ -57,6 +58,12 @@ export class Progress {
         return this.showWait(state);
       case 'created':
         return state.provider === null ? undefined : this.say(`Created ${state.id} at ${event.host}.`);
+      case 'ordered':
+        return this.say(
+          `Ordering ${event.size} with ${state.image} in ${event.region}, in the account "${event.account}".`,
+        );
+      case 'provider-state':
+        return state.order ? this.say(`The provider says: ${event.state}.`) : undefined;
       case 'connected':
         return state.isSettled
           ? undefined

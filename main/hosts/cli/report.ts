@@ -1,7 +1,9 @@
 import { VERDICT_EXIT_CODES, VERDICT_LABELS, isBetter } from '../../../app/contract/verdicts.ts';
 import type { Verdict } from '../../../app/contract/verdicts.ts';
 import { formatDuration, formatPlace } from '../../../app/contract/wording.ts';
-import type { Cause, Delivery, Outcome } from '../../../app/run/events.ts';
+import { chainOfCustody, describeChain, firstBrokenHop } from '../../../app/run/custody.ts';
+import type { Hop, HopName } from '../../../app/run/custody.ts';
+import type { Carried, Cause, Delivery, Outcome } from '../../../app/run/events.ts';
 import type { RunState } from '../../../app/run/fold.ts';
 import { indented, paint, print } from './output.ts';
 
@@ -29,7 +31,8 @@ export function runAsJson(state: RunState): object {
     id,
     host,
     verdict,
-    delivery: state.delivery ?? { ...NEVER_COMPARED, sent },
+    delivery: { ...(state.delivery ?? { ...NEVER_COMPARED, sent }), ...custodyOf(state, 'user-data') },
+    startupScript: state.startupScript && custodyOf(state, 'startup-script'),
     causes,
     notes,
     checks: checks.map(
@@ -37,12 +40,19 @@ export function runAsJson(state: RunState): object {
     ),
     trace,
     provider,
+    providerState: state.providerState,
+    order: state.order,
     image,
     simulated: fault !== null,
     fault,
     destroyed: isDestroyed,
     durationMs: durationOf(state),
   };
+}
+
+function custodyOf(state: RunState, of: Carried): { chain: Hop[]; lostAt: HopName | null } {
+  const chain = chainOfCustody(state, of);
+  return { chain, lostAt: firstBrokenHop(chain) };
 }
 
 function durationOf({ startedAt, createdAt, endedAt }: RunState): number {
@@ -61,12 +71,23 @@ export function printRun(state: RunState): void {
   for (const cause of causes) printCause(cause, '');
 
   const { status, message, held } = state.delivery ?? NEVER_COMPARED;
-  if (status === 'verified' || status === 'unverified')
+  const hasUserData = state.sent !== null || state.startupScript === null;
+  if (hasUserData && (status === 'verified' || status === 'unverified')) {
     print('  ', `Delivery ${status}. ${message}${held ? ` SHA-256 ${held.sha256.slice(0, 16)}…` : ''}`);
+    if (state.hops.length > 0) printChain(state, 'user-data');
+  }
+  if (state.startupScript) {
+    print('  Startup script:');
+    printChain(state, 'startup-script');
+  }
   for (const { command, result } of state.checks)
     if (result?.exitCode === 0) print('  ', `Check passed: ${command}`);
   for (const note of notes) printCause(note, 'Note: ');
   if (state.trace.length > 0) printTrace(state.trace);
+}
+
+function printChain(state: RunState, of: Carried): void {
+  print(paint('dim', indented(describeChain(chainOfCustody(state, of)), '    │ '), process.stdout));
 }
 
 function printCause(cause: Cause, lead: string): void {

@@ -6,6 +6,7 @@ import { serveWorkbench } from '../web/server.ts';
 import type { Interrupted } from './failure.ts';
 import type { JsonFlag } from './options.ts';
 import { print, printJson, say } from './output.ts';
+import { remindIfLeft } from './reminder.ts';
 import { untilSignal } from './signals.ts';
 
 export function run(flags: JsonFlag & { port?: number }): Promise<number> {
@@ -21,8 +22,8 @@ export function run(flags: JsonFlag & { port?: number }): Promise<number> {
     } finally {
       await workbench.close();
     }
-    for (const { id, name } of await workbench.runs.instances())
-      say('', `${name} is still running. To remove it: firstboot destroy ${id}`);
+    for (const listing of await workbench.runs.instances())
+      await remindIfLeft(workbench.home, listing, listing.name);
     return (signal.reason as Interrupted).exitCode;
   });
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { ActiveRun } from '../../runs/active-run.ts';
-import { usage } from './failure.ts';
-import type { WaitFlags } from './options.ts';
+import { parseOrRefuse } from './failure.ts';
+import type { ReportFlags, WaitFlags } from './options.ts';
 import { Progress } from './progress.ts';
 
 /** Flags as the options of a run. `projectChecks` come before those on the command line. */
@@ -10,20 +10,18 @@ export function toOptions<Options>(
   flags: WaitFlags,
   projectChecks: string[],
 ): Options {
-  const parsed = schema.safeParse({
+  return parseOrRefuse(schema, {
     ...flags,
     checks: [...projectChecks, ...(flags.check ?? [])],
     checkRetrySeconds: flags.checkRetry,
     timeoutSeconds: flags.timeout,
   });
-  if (parsed.success) return parsed.data;
-  throw usage(parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join('; '));
 }
 
 /** Shows the run's progress until it has ended and cleaned up. An abort stops it, and is left to the caller. */
 export async function waitForRun(
   run: ActiveRun,
-  flags: WaitFlags,
+  flags: ReportFlags,
   label: string,
   signal: AbortSignal,
 ): Promise<void> {

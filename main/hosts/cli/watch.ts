@@ -9,6 +9,7 @@ import { filesOfRun } from '../../runs/run-files.ts';
 import type { AskPassphrase } from '../../ssh/identities.ts';
 import { findHome } from '../../store/home.ts';
 import type { Recording } from '../../store/recording.ts';
+import { askSecret } from './ask.ts';
 import type { VariableFlags, WaitFlags } from './options.ts';
 import { indented, print, printJson } from './output.ts';
 import { exitCodeOf, outcomeOf, printRun, runAsJson } from './report.ts';
@@ -84,11 +85,7 @@ function passphraseAsker(): AskPassphrase {
   return async (keyFile) => {
     const known = process.env['FIRSTBOOT_KEY_PASSPHRASE'] ?? answers.get(keyFile);
     if (known !== undefined || !process.stdin.isTTY) return known;
-    const { default: password } = await import('@inquirer/password');
-    const answer = await password(
-      { message: `Passphrase for ${keyFile}:` },
-      { output: process.stderr },
-    ).catch(() => undefined);
+    const answer = await askSecret(`Passphrase for ${keyFile}:`);
     if (answer !== undefined) answers.set(keyFile, answer);
     return answer;
   };

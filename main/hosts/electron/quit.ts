@@ -1,6 +1,7 @@
 import { app, dialog } from 'electron';
 import type { BrowserWindow } from 'electron';
-import { plural } from '../../../app/contract/wording.ts';
+import type { RunListing } from '../../../app/contract/views.ts';
+import { describeBilling, plural } from '../../../app/contract/wording.ts';
 import { messageOf } from '../../../app/errors.ts';
 import type { Workbench } from '../../workbench/workbench.ts';
 
@@ -26,7 +27,7 @@ async function close(window: BrowserWindow, workbench: Workbench): Promise<void>
     const { response } = await dialog.showMessageBox(window, {
       type: 'warning',
       message: `${plural(instances.length, 'instance')} still running`,
-      detail: instances.map(({ name, provider, id }) => `${name} on ${provider} (${id})`).join('\n'),
+      detail: describe(instances),
       buttons: ['Destroy and Quit', 'Leave Running', 'Cancel'],
       defaultId: CANCEL,
       cancelId: CANCEL,
@@ -37,4 +38,14 @@ async function close(window: BrowserWindow, workbench: Workbench): Promise<void>
   await workbench.close();
   window.destroy();
   app.quit();
+}
+
+function describe(instances: RunListing[]): string {
+  const lines = instances.map(
+    ({ name, provider, id, order, startedAt }) =>
+      `${name} on ${provider} (${id})${order ? `: ${describeBilling(order, Date.parse(startedAt), Date.now())}` : ''}`,
+  );
+  const warning =
+    'Cloud instances go on billing. Only Google enforces a time to live while Firstboot is closed.';
+  return [...lines, ...(instances.some(({ order }) => order) ? ['', warning] : [])].join('\n');
 }

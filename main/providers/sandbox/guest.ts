@@ -19,10 +19,13 @@ export interface GuestRequest {
   files?: GuestFile[];
 }
 
-export async function createGuest(request: GuestRequest): Promise<void> {
-  const { name, runId, image, userData, publicKey, offline, files = [] } = request;
-  const seed = await seedArchive(name, userData, publicKey, files);
-  await podman([
+export function createArguments({
+  name,
+  runId,
+  image,
+  offline,
+}: Omit<GuestRequest, 'userData' | 'publicKey'>): string[] {
+  return [
     'create',
     `--name=${name}`,
     `--hostname=${name}`,
@@ -41,7 +44,13 @@ export async function createGuest(request: GuestRequest): Promise<void> {
     ...ulimitFlags(),
     imageTag(image),
     '/sbin/init',
-  ]);
+  ];
+}
+
+export async function createGuest(request: GuestRequest): Promise<void> {
+  const { name, userData, publicKey, files = [] } = request;
+  const seed = await seedArchive(name, userData, publicKey, files);
+  await podman(createArguments(request));
   await podman(['cp', '-', `${name}:/`], seed);
   await podman(['start', name]);
 }

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { pack } from 'tar-stream';
 
-const SEED_FOLDER = '/var/lib/cloud/seed/nocloud';
+export const SEED_FOLDER = '/var/lib/cloud/seed/nocloud';
 
 export interface GuestFile {
   path: string;

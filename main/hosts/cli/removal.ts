@@ -1,0 +1,36 @@
+import type { OnProgress } from '../../providers/provider.ts';
+import { throwFirst } from './failure.ts';
+import type { JsonFlag } from './options.ts';
+import { paint, print, say, warn } from './output.ts';
+
+// A removal is mostly waiting, and each one polls an API that has a rate limit.
+const AT_ONCE = 4;
+
+/** One that cannot be destroyed is no reason to leave the rest running, so its error is thrown last. */
+export async function removeEach<Target extends { id: string }>(
+  targets: Target[],
+  { json }: JsonFlag,
+  remove: (target: Target, onProgress: OnProgress) => Promise<string[]>,
+): Promise<{ destroyed: string[]; kept: string[] }> {
+  const [kept, errors]: [string[], unknown[]] = [[], []];
+  const queue = targets.values();
+  const work = async (): Promise<void> => {
+    for (const target of queue) {
+      let said = '';
+      const onProgress = (message: string): void => {
+        if (message !== said) say(paint('cyan', `» ${target.id}: ${message}`));
+        said = message;
+      };
+      try {
+        kept.push(...(await remove(target, onProgress)));
+        if (!json) print('', `Destroyed ${target.id}.`);
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  kept.forEach(warn);
+  throwFirst(errors);
+  return { destroyed: targets.map(({ id }) => id), kept };
+}
