@@ -1,6 +1,10 @@
+import { register } from 'node:module';
 import { defineConfig } from '@playwright/test';
 import which from 'which';
 import { findElectron, windowObstacle } from './scripts/electron-binary.mjs';
+
+// Vitest has such imports of its own.
+if (!process.env['VITEST']) register('./e2e/support/raw-imports.mjs', import.meta.url);
 
 export const CHROMIUM = {
   // Playwright's own download is used where the system has none.

@@ -178,7 +178,7 @@ export function observeFailures(failures: Failure[], source: Source): Observatio
       return note('command-handled', `${what} ran again after a reboot, and found its work done.`, asNote);
     return cause(
       'command-failed',
-      `${what} failed, and cloud-init did not notice: ${quoted(withoutPlace(sign))}.`,
+      `${what} failed, and ${log?.source === 'startup' ? 'the script went on' : 'cloud-init did not notice'}: ${quoted(withoutPlace(sign))}.`,
       details,
     );
   });

@@ -97,7 +97,10 @@ test('a simulated fault is labelled, and what the guest got can be opened', asyn
   await expect(app.editor).toContainText(Buffer.from('#!/bin/sh\necho hello\n').toString('base64'));
 });
 
-test('an instance is still listed after a crash, and can be destroyed', async ({ app, desk }) => {
+test('an instance is watched again after a crash, and can be stopped, resumed and destroyed', async ({
+  app,
+  desk,
+}) => {
   await app.write('#!/bin/sh\necho waiting\nsleep 600\n');
   await app.launch();
   await expect(app.log).toContainText('waiting');
@@ -105,7 +108,10 @@ test('an instance is still listed after a crash, and can be destroyed', async ({
 
   await app.start();
   await expect(app.page.getByRole('region', { name: 'Runs' })).toContainText('1 running');
+  await app.button('Stop watching').click();
   await expect(app.verdict).toContainText('No verdict');
+  await app.button('Resume').click();
+  await expect(app.page.getByTestId('waiting')).toContainText('Waiting for cloud-init');
   await expect(app.log).toContainText('waiting');
   await app.button('Destroy').click();
   await expect.poll(() => instances(desk)).toEqual([]);

@@ -33,16 +33,10 @@ export async function editPreset(form: CloudForm, preset: Preset | null): Promis
 }
 
 function newPreset({ id }: CloudForm): Preset {
-  const { label } = info.carriers[id];
   const taken = new Set(useClouds.getState().presets.map(({ name }) => name));
-  const names = Array.from({ length: taken.size + 1 }, (_, index) =>
-    index === 0 ? label : `${label} ${index + 1}`,
-  );
-  return {
-    ...placementSchema.parse({}),
-    provider: id,
-    name: names.find((name) => !taken.has(name)) ?? label,
-  };
+  let number = 1;
+  while (taken.has(`${id}-${number}`)) number += 1;
+  return { ...placementSchema.parse({}), provider: id, name: `${id}-${number}` };
 }
 
 function PresetDialog({

@@ -74,7 +74,7 @@ function SweepDialog({ close }: { close: Close<never> }): ReactNode {
               ]
                 .filter(Boolean)
                 .join(' · ')}
-              hint={stray.resources.map(({ kind, id }) => `${kind} ${id}`).join(', ')}
+              hint={stray.resources.map(({ kind, id }) => `${kind} ${id}`).join('\n')}
               value={isTicked(stray)}
               onChange={(tick) => setTicks({ ...ticks, [stray.mark]: tick })}
             />

@@ -49,9 +49,7 @@ function Request({ wire }: { wire: WireView }): ReactNode {
         </Notice>
       ))}
       <div className="row">
-        <small className="fill">
-          Secrets are masked. The zeros and what is in angle brackets come with the launch.
-        </small>
+        <small className="fill">Secrets are masked, and ids are stand-ins.</small>
         <Button
           icon={Copy}
           look="quiet"

@@ -43,8 +43,8 @@ function NoRun(): ReactNode {
       <Power />
       <h2>Launch it, and watch it boot</h2>
       <p>
-        Launch ({MODIFIER_KEY}Enter) boots the user-data in a local sandbox with real cloud-init. You get
-        proof that it arrived, and the line that failed if one did.
+        Launch ({MODIFIER_KEY}Enter) boots the user-data in the local sandbox or on the cloud that is chosen.
+        You get proof that it arrived, and the line that failed if one did.
       </p>
       <div className="row">
         <Button onClick={() => attempt(askToAttach())}>Watch a host…</Button>

@@ -29,9 +29,11 @@ export function isDialogOpen(): boolean {
 export async function confirm(title: string, text: string, yes: string): Promise<boolean> {
   const answer = await ask<true>((close) => (
     <Dialog title={title} close={close} submit={{ label: yes, run: () => close(true) }}>
-      <p style={{ whiteSpace: 'pre-line', overflowWrap: 'anywhere' }}>
-        <Prose text={text} />
-      </p>
+      {text.split('\n').map((paragraph, index) => (
+        <p key={index} style={{ overflowWrap: 'anywhere' }}>
+          <Prose text={paragraph} />
+        </p>
+      ))}
     </Dialog>
   ));
   return answer ?? false;

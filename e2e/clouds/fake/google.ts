@@ -182,7 +182,7 @@ export function google(world: World): Dialect {
     if (asked.metadata.items.some(({ value }) => Buffer.byteLength(value) > LARGEST_VALUE))
       fail(413, 'fieldSizeTooLarge', 'A value of the metadata is too large.');
     asked.metadata.items = asked.metadata.items.filter(
-      ({ key, value }) => key !== 'user-data' || world.stored(value),
+      ({ key, value }) => !/^(?:user-data|startup-script)$/.test(key) || world.stored(value),
     );
     const network = nic.subnetwork ? NETWORKS.own : NETWORKS.usual;
     const host = world.hosts.start({

@@ -1,6 +1,6 @@
 import { FirstbootError } from '../../../app/errors.ts';
 import { sha256, toBytes } from '../../../app/userdata/bytes.ts';
-import definition from '../../../assets/sandbox/images.json';
+import definition from '../../../assets/sandbox/images.json' with { type: 'json' };
 import prepareScript from '../../../assets/sandbox/prepare.sh?raw';
 
 export type SandboxImage = (typeof definition.images)[number];
