@@ -3,6 +3,7 @@ import type { FirewallRule } from '../../app/cloud/firewall.ts';
 import type { Mark } from '../../app/cloud/mark.ts';
 import type { ApiRequest, CloudForm, Image, Placement, Region, Size } from '../../app/contract/clouds.ts';
 import type { Carried } from '../../app/run/events.ts';
+import type { GroupsApi } from './groups.ts';
 import type { Pace } from './pace.ts';
 
 /** It holds secrets, and so stays in main. */
@@ -33,7 +34,7 @@ export interface Order {
 export type CarriedBytes = Partial<Record<Carried, Uint8Array>>;
 
 export interface Resource {
-  /** A launch makes at most one of each kind. The server's is `instance`. */
+  /** A launch asks for at most one of each kind. A server's is `instance`, and a group has many. */
   kind: string;
   id: string;
   mark: Mark;
@@ -82,6 +83,9 @@ export interface CloudApi {
   inspect(place: Place): Promise<InstanceView | null>;
   readBack?(place: Place, id: string): Promise<CarriedBytes>;
   readConsole?(place: Place, id: string): Promise<Uint8Array>;
+  groups?: GroupsApi;
+  /** Stops the instance and makes an image of its disk, which carries no mark. Gives what `findImage` takes. */
+  makeImage?(place: Place, id: string, name: string, signal: AbortSignal): Promise<string>;
 }
 
 export interface Cloud {
@@ -92,6 +96,8 @@ export interface Cloud {
   check?(placement: Placement): void;
   /** The create request, with stand-ins for the ids of its groundwork and for secrets. */
   describeCreate(order: Order, credentials: Credentials): ApiRequest;
+  /** The same for the template of a group, where there are groups. */
+  describeTemplate?(order: Order, credentials: Credentials): ApiRequest;
   /** Decodes a create request's body as the API would. */
   carriedBy(body: unknown): CarriedBytes;
   connect(credentials: Credentials): Promise<CloudApi>;
