@@ -13,6 +13,14 @@ const FAMILIES: readonly (readonly [name: RegExp, family: TargetId])[] = [
   [/rhel|red ?hat|rocky|alma|centos|fedora/i, 'rhel'],
 ];
 
+const LISTED_BY = {
+  region: 'catalog',
+  size: 'catalog',
+  image: 'catalog',
+  group: 'group list',
+  template: 'template list',
+};
+
 export function familyOf({ label }: Image): TargetId | undefined {
   return FAMILIES.find(([name]) => name.test(label))?.[1];
 }
@@ -51,7 +59,7 @@ export function findChoice<Choice extends { id: string; ref?: string | undefined
 }
 
 export function unknownChoice(
-  kind: 'region' | 'size' | 'image',
+  kind: keyof typeof LISTED_BY,
   wanted: string,
   choices: readonly { id: string }[],
   where: string,
@@ -61,6 +69,6 @@ export function unknownChoice(
   return new FirstbootError(
     'usage',
     `unknown-${kind}`,
-    `${where} offers no ${kind} "${wanted}".${guess} "firstboot catalog" lists what there is.`,
+    `${where} offers no ${kind} "${wanted}".${guess} "firstboot ${LISTED_BY[kind]}" lists what there is.`,
   );
 }

@@ -1,4 +1,5 @@
 import type { CloudForm, Placement, Size } from '../contract/clouds.ts';
+import type { LaunchOptions } from '../contract/launch.ts';
 import { describeLifetime, formatPrice } from '../contract/wording.ts';
 import { CARRIERS } from '../delivery/carriers.ts';
 import { MY_ADDRESS } from '../contract/launch-terms.ts';
@@ -12,7 +13,7 @@ export interface Terms {
 
 interface Choices {
   form: CloudForm;
-  placement: Placement;
+  placement: Placement & Pick<LaunchOptions, 'count' | 'asGroup' | 'bake'>;
   account: { name: string; scope: string };
   region: string;
   size: Size;
@@ -20,23 +21,35 @@ interface Choices {
 }
 
 export function termsOf({ form, placement, account, region, size, imageLabel }: Choices): Terms {
-  const { ttlSeconds, diskGb, sshFrom, securityGroups, openPorts } = placement;
+  const { ttlSeconds, diskGb, sshFrom, securityGroups, openPorts, count = 1, asGroup, bake } = placement;
   const { label } = CARRIERS[form.id];
   const price =
     size.hourlyPrice === null
       ? `${label} gives no price for it, but it bills until it is destroyed.`
-      : `It costs about ${formatPrice(size.hourlyPrice)} an hour until it is destroyed.`;
+      : `It costs about ${formatPrice(size.hourlyPrice * count)} an hour until it is destroyed.`;
   const sources = sshFrom.map((range) => (range === MY_ADDRESS ? "this machine's address" : range));
   const reach =
     sources.join(', ') ||
     (securityGroups.length > 0 ? `what ${securityGroups.join(', ')} lets in` : 'anywhere');
   return {
     lines: [
-      `This creates one ${size.id} with ${imageLabel} in ${region} on ${label}, in the account "${account.name}".`,
+      `This creates ${asGroup ? 'a managed group of ' : ''}${count === 1 ? 'one' : `${count} ×`} ${size.id} with ${imageLabel} in ${region} on ${label}, in the account "${account.name}".`,
       price,
-      describeLifetime(ttlSeconds, label, form.enforcesTtl),
+      describeLifetime(ttlSeconds, label, form.enforcesTtl && !asGroup),
       `SSH is open to ${reach}.`,
+      ...(bake ? [`The image ${bake} is yours to keep, and bills for its storage until you delete it.`] : []),
     ],
-    key: JSON.stringify([account.scope, region, size.id, diskGb, ttlSeconds, reach, openPorts]),
+    key: JSON.stringify([
+      account.scope,
+      region,
+      size.id,
+      diskGb,
+      ttlSeconds,
+      reach,
+      openPorts,
+      count,
+      asGroup,
+      bake,
+    ]),
   };
 }

@@ -6,7 +6,9 @@ import { nameSchema, placementSchema, presetSchema } from './clouds.ts';
 import type { AccountView, ApiRequest, Catalog, Preset, Swept } from './clouds.ts';
 import { draftSchema, locationSchema, namedBytesSchema, pathSchema, pickSchema } from './documents.ts';
 import type { DecodedView, Draft, NamedBytes, Opened, Saved } from './documents.ts';
-import { CLOUD_IDS } from './launch-terms.ts';
+import { whereSchema } from './fleets.ts';
+import type { Browsed, TemplateDiff } from './fleets.ts';
+import { CLOUD_IDS, MAX_COUNT } from './launch-terms.ts';
 import { launchSchema, waitSchema } from './launch.ts';
 import { MAX_ROWS_PER_READ, logViewSchema } from './logs.ts';
 import type { LogHit, LogRow } from './logs.ts';
@@ -14,7 +16,15 @@ import { previewRequestSchema } from './preview.ts';
 import type { Preview } from './preview.ts';
 import { bytesSchema, projectSchema, userDataSchema } from './project.ts';
 import { LOG_SOURCES } from './run-terms.ts';
-import type { AppInfo, DoctorCheck, FolderListing, Polled, RunListing, RunView } from './views.ts';
+import type {
+  AppInfo,
+  DoctorCheck,
+  FolderListing,
+  Polled,
+  RunListing,
+  RunView,
+  SandboxForm,
+} from './views.ts';
 
 const count = z.number().int().nonnegative();
 const byId = z.object({ id: z.string() });
@@ -28,7 +38,8 @@ const kept = z.array(z.string());
 const terminalSize = { columns: count.max(2000), rows: count.max(2000) };
 
 export const attachSchema = z.object({
-  destination: z.string().min(1),
+  /** As a hosts file has them: one a line. */
+  hosts: z.string().min(1),
   keyFile: pathSchema.optional(),
   passphrase: z.string().optional(),
   expected: userDataSchema.optional(),
@@ -94,6 +105,34 @@ export const contract = {
         }),
       )
       .output(kept),
+  },
+
+  fleets: {
+    /** Another look at something that Firstboot launched, with these steps. */
+    revisit: oc.input(byId.extend({ options: waitSchema })).output(byId),
+    browse: oc.input(whereSchema).output(type<Browsed>()),
+    watchGroup: oc
+      .input(
+        attachSchema
+          .omit({ hosts: true })
+          .extend({ where: whereSchema, name: z.string().min(1), login: placementSchema }),
+      )
+      .output(byId),
+    /** Without `yes`, growing throws its cost as `needs-consent`. */
+    resize: oc.input(byId.extend({ size: count.max(MAX_COUNT), yes: z.boolean() })),
+    update: oc.input(launchRequest.extend(byId.shape)).output(z.string()),
+    openTemplate: oc
+      .input(byId.extend({ where: whereSchema }))
+      .output(type<{ files: SourceFile[]; problems: string[] }>()),
+    diffTemplate: oc.input(launchRequest.extend(byId.shape)).output(type<TemplateDiff>()),
+    saveTemplate: oc
+      .input(launchRequest.extend({ name: z.string().min(1), from: z.string().optional() }))
+      .output(z.string()),
+    bakedImages: oc.output(type<SandboxForm['images']>()),
+    /** False if the file exists and may not be overwritten. */
+    exportTerraform: oc
+      .input(launchRequest.extend({ path: pathSchema, overwrite: z.boolean() }))
+      .output(z.boolean()),
   },
 
   runs: {

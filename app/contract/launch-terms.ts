@@ -30,3 +30,11 @@ export function warningTime(startedAt: number, expiresAt: number): number {
 
 /** The origin of an account that was typed in where there is no keychain. */
 export const MEMORY_ONLY = 'memory only';
+
+export const GROUP_CLOUDS = ['aws', 'google'] as const;
+export const BAKING_PROVIDERS = ['sandbox', 'google'] as const;
+/** For what Firstboot creates, where a slip of the finger costs money. */
+export const MAX_COUNT = 200;
+/** For what it only watches. */
+export const MAX_FLEET_SIZE = 1000;
+export const DEFAULT_PARALLEL = 10;

@@ -1,12 +1,17 @@
 import { z } from 'zod';
 import { nameSchema, placementSchema, userNameSchema } from './clouds.ts';
+import { resourceNameSchema } from './fleets.ts';
 import {
   DEFAULT_CHECK_RETRY_SECONDS,
+  DEFAULT_PARALLEL,
   DEFAULT_TIMEOUT_SECONDS,
   FAULTS,
   GZIP_MODES,
+  MAX_COUNT,
+  MAX_FLEET_SIZE,
   MAX_TIMEOUT_SECONDS,
 } from './launch-terms.ts';
+import { postBootStepSchema } from './steps.ts';
 
 export type Fault = (typeof FAULTS)[number];
 
@@ -17,6 +22,9 @@ export const waitSchema = z.object({
   checkRetrySeconds: z.number().min(0).max(MAX_TIMEOUT_SECONDS).default(DEFAULT_CHECK_RETRY_SECONDS),
   timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).default(DEFAULT_TIMEOUT_SECONDS),
   allowEmpty: z.boolean().default(false),
+  steps: z.array(postBootStepSchema).max(20).default([]),
+  /** How many members of a fleet run their steps at once. */
+  parallel: z.number().int().positive().max(MAX_FLEET_SIZE).default(DEFAULT_PARALLEL),
 });
 export type WaitOptions = z.output<typeof waitSchema>;
 
@@ -27,6 +35,14 @@ export const launchSchema = waitSchema.extend({
   preset: nameSchema.optional(),
   /** The user agrees to the terms of a paid launch. */
   yes: z.boolean().default(false),
+  /** Makes it a fleet, even of one. */
+  count: z.number().int().positive().max(MAX_COUNT).optional(),
+  /** The cloud's own engine makes the instances, from a template. */
+  asGroup: z.boolean().default(false),
+  /** Go on watching a group after every member has its verdict. */
+  follow: z.boolean().default(false),
+  /** The name of the image to make of the instance, if it is ready. */
+  bake: resourceNameSchema.optional(),
   gzip: z.enum(GZIP_MODES).default('auto'),
   verbatim: z.boolean().default(false),
   trace: z.boolean().default(false),

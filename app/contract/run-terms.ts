@@ -20,7 +20,10 @@ export const WAITS = [
   'startup-script',
   'reboot',
   'services',
+  'steps',
   'checks',
+  'members',
+  'bake',
   'destroy',
 ] as const;
 export type WaitName = (typeof WAITS)[number];
@@ -34,6 +37,9 @@ export const WAIT_LABELS: Record<WaitName, string> = {
   'startup-script': 'Waiting for the startup script',
   reboot: 'Waiting for the reboot',
   services: 'Letting services settle',
+  steps: 'Running steps',
+  members: 'Following the group',
+  bake: 'Baking',
   checks: 'Running checks',
   destroy: 'Destroying',
 };

@@ -5,7 +5,9 @@ import type { Template } from '../lint/templates.ts';
 import type { Ordered } from '../run/events.ts';
 import type { RunSummary } from '../run/summary.ts';
 import type { CloudForm } from './clouds.ts';
+import type { FleetView } from './fleets.ts';
 import type { Verdict } from './verdicts.ts';
+import type { Usage } from './wording.ts';
 
 export interface SandboxForm {
   /** The first is the default. */
@@ -34,6 +36,10 @@ export interface RunListing {
   exists: boolean;
   /** Null unless it is on a cloud. */
   order: Ordered | null;
+  usage: Usage;
+  kind: RunSummary['kind'];
+  /** The fleet that it is a member of. */
+  fleet: string | null;
 }
 
 export interface FolderListing {
@@ -62,6 +68,10 @@ export interface RunView extends RunSummary {
   canOpenTerminal: boolean;
   /** Some process is destroying it just now. */
   isDestroying: boolean;
+  /** Firstboot has its key, so that ssh can log in. */
+  hasKey: boolean;
+  /** Null for one run. */
+  fleetView: FleetView | null;
 }
 
 /** The answer to a long poll. Asking again with its `tag` waits for a change. */

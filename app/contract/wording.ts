@@ -53,9 +53,22 @@ export function matchesWords(text: string, query: string): boolean {
     .every((word) => text.toLowerCase().includes(word));
 }
 
-/** The instance alone, in US dollars. Providers round up, and bill disks, addresses and traffic on top. */
-export function costSoFar(hourlyPrice: number | null, since: number, now: number): number | null {
-  return hourlyPrice === null ? null : (hourlyPrice * Math.max(0, now - since)) / 3_600_000;
+/** How many instances have been billing since when, and for how long in all others did before that. */
+export interface Usage {
+  instances: number;
+  since: number;
+  earlierMs: number;
+}
+
+/** The instances alone, in US dollars. Providers round up, and bill disks, addresses and traffic on top. */
+export function costSoFar(
+  hourlyPrice: number | null,
+  { instances, since, earlierMs }: Usage,
+  now: number,
+): number | null {
+  return hourlyPrice === null
+    ? null
+    : (hourlyPrice * (earlierMs + instances * Math.max(0, now - since))) / 3_600_000;
 }
 
 export function formatTimeLeft(expiresAt: string | null, now: number): string {
@@ -73,9 +86,13 @@ export function describeCloudInit(hasCloudInit: boolean | null): string {
 
 export function describeBilling(
   order: { hourlyPrice: number | null; expiresAt: string | null },
-  since: number,
+  usage: Usage,
   now: number,
 ): string {
-  const cost = costSoFar(order.hourlyPrice, since, now);
+  const cost = costSoFar(order.hourlyPrice, usage, now);
   return `${cost === null ? 'price unknown' : `${formatPrice(cost)} so far`} · ${formatTimeLeft(order.expiresAt, now)}`;
+}
+
+export function describeBaked({ image, template }: { image: string; template: string | null }): string {
+  return `Baked the image ${image}${template ? `, and the template ${template} that boots it` : ''}.`;
 }

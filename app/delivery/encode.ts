@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { formatBytes } from '../contract/wording.ts';
+import { formatBytes, plural } from '../contract/wording.ts';
 import { refused } from '../errors.ts';
 import { composeCompressedText } from '../userdata/compose.ts';
 import { base64, gzip, plain } from '../userdata/encodings.ts';
@@ -9,7 +9,7 @@ import { assemble, topLevelParts } from './assemble.ts';
 import type { Assembly, UserData } from './assemble.ts';
 import { CARRIERS } from './carriers.ts';
 import type { Carrier, CarrierId } from './carriers.ts';
-import { splitStartupScript } from './startup-script.ts';
+import { splitStartupScript, withAttachments } from './startup-script.ts';
 import type { Step } from './steps.ts';
 
 export interface EncodeOptions {
@@ -54,7 +54,12 @@ export async function encode(
 
   const own = await assemble({ ...rest, files: [script], attachments: [] }, { verbatim: options.verbatim });
   // It is never packed or wrapped: Google runs the value as it is.
-  const files = own.files.map((file) => ({ ...file, type: script.type }));
+  const { attachments = [] } = userData;
+  const carries = attachments.length > 0 && !options.verbatim && isUtf8(own.files[0]?.bytes ?? script.bytes);
+  const files = own.files.map((file) => ({
+    ...(carries ? withAttachments(file, attachments) : file),
+    type: script.type,
+  }));
   const document = plain(files[0]?.bytes ?? new Uint8Array());
   const alone = await encodeAssembly({ ...own, files, document }, provider, { ...options, gzip: 'never' });
   const refusal = isUtf8(document.bytes)
@@ -65,7 +70,7 @@ export async function encode(
       };
   const step: Step = {
     id: 'startup-script',
-    label: `Send ${script.name} as startup-script`,
+    label: `Send ${script.name} as startup-script${carries ? `, with ${plural(attachments.length, 'file')} inside` : ''}`,
     bytes: document.bytes.length,
   };
   const common = { startupScript: document.bytes };

@@ -43,7 +43,7 @@ export function observeAccess(state: RunState, source: Source): Observation[] {
     return [...mismatch, cause('instance-gone', message, { fix })];
   }
   if (isConnected) return mismatch;
-  if (state.order && state.host === null) {
+  if (state.provider !== null && state.host === null) {
     const message = `The provider had given the instance no address when time ran out. Its last word was "${state.providerState ?? 'none'}".`;
     return [
       cause('no-address', message, {

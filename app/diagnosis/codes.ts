@@ -16,6 +16,7 @@ export const CAUSE_VERDICTS = {
   'cloud-init-killed': 'failed',
   'cloud-init-absent': 'failed',
   'cloud-init-disabled': 'failed',
+  'step-failed': 'failed',
   'check-failed': 'failed',
 
   'no-address': 'unreachable',
@@ -32,6 +33,8 @@ export const CAUSE_VERDICTS = {
   'cloud-init-stuck': 'timed-out',
   'startup-script-stuck': 'timed-out',
   'reboot-pending': 'timed-out',
+  'step-unfinished': 'timed-out',
+  'group-incomplete': 'timed-out',
   'check-unfinished': 'timed-out',
   'log-incomplete': 'timed-out',
 

@@ -17,6 +17,7 @@ import { observeProgress } from './progress.ts';
 import { observeSavedLogs } from './saved-logs.ts';
 import { Source } from './source.ts';
 import { observeStartupScript } from './startup-script.ts';
+import { observeSteps } from './steps.ts';
 
 const MAX_CAUSES = 30;
 const MAX_NOTES_OF_A_KIND = 5;
@@ -68,7 +69,12 @@ async function observe(state: RunState, files: SourceFile[]): Promise<Observatio
         source,
         excused.some(({ isNote }) => !isNote),
       )
-    : [...observeAccess(state, source), ...observeProgress(state, source), ...observeChecks(state)];
+    : [
+        ...observeAccess(state, source),
+        ...observeProgress(state, source),
+        ...observeSteps(state),
+        ...observeChecks(state),
+      ];
   const notes = state.notes.filter(({ code }) => !rest.some((other) => other.code === code));
   return [...excused, ...rest, ...notes.map(({ code, message }) => note(code, message))];
 }

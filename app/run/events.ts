@@ -70,6 +70,19 @@ const storedFileSchema = z.object({
   tracePoints: z.array(tracePointSchema).optional(),
 });
 
+const sourcesSchema = z.object({
+  /** The user's files after their repairs. */
+  files: z.array(storedFileSchema),
+  /** What the guest should store. Null if nothing in particular is expected. */
+  payload: base64.nullable(),
+});
+
+const stepSchema = z.object({
+  /** Null from its start until its end is seen. */
+  exitCode: z.number().nullable(),
+  output: z.string(),
+});
+
 const loginFailureSchema = z.object({
   reason: z.enum(['refused', 'filtered', 'unresolved', 'closed', 'denied', 'host-key']),
   message: z.string(),
@@ -116,12 +129,16 @@ export const runEventSchema = z.discriminatedUnion('type', [
     provider: z.string().nullable(),
     image: z.string().nullable(),
     fault: z.string().nullable(),
-    /** The user's files after their repairs. */
-    files: z.array(storedFileSchema),
-    /** What the guest should store. Null if nothing in particular is expected. */
-    payload: base64.nullable(),
+    ...sourcesSchema.shape,
     allowEmpty: z.boolean(),
     checks: z.array(z.string()),
+    /** What each post-boot step does, in words. */
+    steps: z.array(z.string()).optional(),
+    /** Left out for one run. A fleet or a group has no guest of its own, and lists runs. */
+    kind: z.enum(['run', 'fleet', 'group']).optional(),
+    fleetSize: count.optional(),
+    /** The fleet or group that this run is a member of. */
+    fleet: z.string().nullish(),
   }),
   event('waiting', { name: z.enum(WAITS), hint: z.string() }),
   /** What a cloud is about to be asked for. */
@@ -155,6 +172,19 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('settled', { units: z.array(unitSchema) }),
   /** The logs came from files, not from a guest, and this is their end. */
   event('saved-logs', {}),
+  event('step', { index: count, ...stepSchema.shape }),
+  /** A run of this fleet. A later event for the same run replaces it. */
+  event('member', {
+    id: z.string(),
+    name: z.string(),
+    incarnation: z.string().nullable(),
+    isOutdated: z.boolean(),
+    hasLeft: z.boolean(),
+  }),
+  event('group', { name: z.string(), size: count, templateId: z.string(), complaint: z.string().nullable() }),
+  /** What one of the group's templates should hold. */
+  event('template', { id: z.string(), ...sourcesSchema.shape }),
+  event('baked', { image: z.string(), template: z.string().nullable() }),
   event('check', checkSchema.shape),
   event('verdict', { verdict: z.enum(VERDICTS), causes: z.array(causeSchema), notes: z.array(causeSchema) }),
   /** The run stopped without a verdict. */
@@ -173,6 +203,8 @@ export type Delivery = z.output<typeof deliverySchema>;
 export type HopReport = z.output<typeof hopSchema>;
 export type Ordered = z.output<typeof orderedSchema>;
 export type LineRange = z.output<typeof lineRangeSchema>;
+export type Sources = z.output<typeof sourcesSchema>;
+export type StepResult = z.output<typeof stepSchema>;
 export type Fingerprint = z.output<typeof fingerprintSchema>;
 export type TracePoint = z.output<typeof tracePointSchema>;
 export type StoredFile = z.output<typeof storedFileSchema>;

@@ -14,8 +14,11 @@ import type {
   Ordered,
   Outcome,
   RunEvent,
+  StepResult,
   TroubledUnit,
 } from './events.ts';
+import { withGroup, withMember } from './fleet-state.ts';
+import type { GroupState, MemberState } from './fleet-state.ts';
 import { digestChunk, emptyDigest } from './log-digest.ts';
 import type { LogDigest } from './log-digest.ts';
 import { fromStoredBytes } from './stored-files.ts';
@@ -27,6 +30,13 @@ export type { TraceEntry } from './trace-entries.ts';
 export interface RunState {
   id: string;
   name: string;
+  kind: NonNullable<EventOf<'started'>['kind']>;
+  fleet: string | null;
+  fleetSize: number;
+  members: MemberState[];
+  group: GroupState | null;
+  templates: Omit<EventOf<'template'>, 'type' | 'at'>[];
+  baked: Omit<EventOf<'baked'>, 'type' | 'at'> | null;
   provider: string | null;
   image: string | null;
   fault: string | null;
@@ -55,6 +65,7 @@ export interface RunState {
   isSettled: boolean;
   units: TroubledUnit[];
   checks: { command: string; result: CheckResult | null }[];
+  steps: { label: string; result: StepResult | null }[];
   notes: { code: string; message: string }[];
   trace: TraceEntry[];
   tracePoints: PlacedPoint[];
@@ -72,6 +83,13 @@ export function startRun(event: EventOf<'started'>): RunState {
   return {
     id,
     name,
+    kind: event.kind ?? 'run',
+    fleet: event.fleet ?? null,
+    fleetSize: event.fleetSize ?? 0,
+    members: [],
+    group: null,
+    templates: [],
+    baked: null,
     provider,
     image,
     fault,
@@ -97,6 +115,7 @@ export function startRun(event: EventOf<'started'>): RunState {
     isSettled: false,
     units: [],
     checks: event.checks.map((command) => ({ command, result: null })),
+    steps: (event.steps ?? []).map((label) => ({ label, result: null })),
     notes: [],
     trace: [],
     tracePoints: placePoints(event.files),
@@ -139,6 +158,7 @@ function changes(state: RunState, event: RunEvent): Partial<RunState> {
     case 'resumed':
       // Nothing that was seen of the guest's end still holds: it may have rebooted since.
       return {
+        outcome: null,
         aborted: null,
         endedAt: null,
         wait: null,
@@ -184,6 +204,20 @@ function changes(state: RunState, event: RunEvent): Partial<RunState> {
       return { processes: event.commands };
     case 'settled':
       return { isSettled: true, units: event.units };
+    case 'step': {
+      const result = { exitCode: event.exitCode, output: event.output };
+      return {
+        steps: state.steps.map((step, index) => (index === event.index ? { ...step, result } : step)),
+      };
+    }
+    case 'member':
+      return { members: withMember(state.members, event) };
+    case 'group':
+      return { group: withGroup(state.group, event) };
+    case 'template':
+      return { templates: [...state.templates, fields(event)] };
+    case 'baked':
+      return { baked: fields(event), wait: null };
     case 'check':
       return {
         checks: state.checks.map((check) =>

@@ -9,7 +9,7 @@ import { lineCount } from './log-digest.ts';
 import type { Span } from './log-digest.ts';
 
 /** What the window gets. It asks for log lines separately, by range. */
-export interface RunSummary extends Omit<RunState, 'digests' | 'tracePoints'> {
+export interface RunSummary extends Omit<RunState, 'digests' | 'tracePoints' | 'templates' | 'members'> {
   custody: Record<Carried, Hop[]>;
   logs: Record<LogSource, { lines: number; bytes: number }>;
   /** One list for each boot. */
@@ -17,7 +17,7 @@ export interface RunSummary extends Omit<RunState, 'digests' | 'tracePoints'> {
 }
 
 export function summarise(state: RunState): RunSummary {
-  const { digests, tracePoints: _tracePoints, ...rest } = state;
+  const { digests, tracePoints: _tracePoints, templates: _templates, members: _members, ...rest } = state;
   const logs = LOG_SOURCES.map((source) => [
     source,
     { lines: lineCount(digests[source]), bytes: digests[source].bytes },

@@ -8,7 +8,7 @@ import { podman, ulimitFlags } from '../../main/providers/sandbox/podman.ts';
 import { relayRoute } from '../../main/providers/sandbox/relay.ts';
 import { SEED_FOLDER } from '../../main/providers/sandbox/seed.ts';
 import { generateKeyPair } from '../../main/ssh/keys.ts';
-import { quote } from '../../main/ssh/quote.ts';
+import { quote } from '../../app/userdata/quote.ts';
 import type { Desk } from '../support/cli.ts';
 import { launch, test } from '../support/guest.ts';
 import { median, report, timed } from './measure.ts';

@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Asked } from '../store/ledger.ts';
 import type { CloudApi, InstanceView, Place, Resource } from './cloud.ts';
+import { ifCloudFails } from './errors.ts';
 
 /**
  * The resources of one launch: what was asked for, held against what the API lists.
@@ -37,6 +39,16 @@ export class Holdings {
     const found = (await this.api.find(this.place)).filter(({ mark }) => mark.text === this.place.mark.text);
     await this.noteSeen(found);
     return found;
+  }
+
+  /** Null once it can no longer turn up. A look that fails before then is tried again. */
+  async waitFor(kind: string, signal: AbortSignal): Promise<Resource | null> {
+    for (; ; await sleep(this.api.pace.pollMs, undefined, { signal })) {
+      const isLastLook = !this.isInDoubt(kind);
+      const listed = await (isLastLook ? this.find() : this.find().catch(ifCloudFails([])));
+      const found = listed.find((resource) => resource.kind === kind);
+      if (found || isLastLook) return found ?? null;
+    }
   }
 
   async inspect(): Promise<InstanceView | null> {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { CreateRequest } from '../providers/provider.ts';
 import type { Cloud, Maker } from './cloud.ts';
 import { CloudError, ifCloudFails } from './errors.ts';
@@ -8,19 +7,14 @@ import type { Holdings } from './holdings.ts';
 export function makerFor(
   cloud: Cloud,
   holdings: Holdings,
-  { signal, onProgress, onRequest }: CreateRequest,
+  { signal, onProgress, onRequest }: Pick<CreateRequest, 'signal' | 'onProgress' | 'onRequest'>,
 ): Maker {
   const lookUp = async (kind: string, failure: CloudError): Promise<string> => {
     onProgress(`There was no answer about the ${kind}. Looking for it, rather than asking twice.`);
     // A slow failure has used up some of the time in which the resource may still turn up.
     await holdings.noteAsked(kind);
-    while (holdings.isInDoubt(kind)) {
-      const found = (await holdings.find().catch(ifCloudFails([]))).find(
-        (resource) => resource.kind === kind,
-      );
-      if (found) return found.id;
-      await sleep(holdings.api.pace.pollMs, undefined, { signal });
-    }
+    const found = await holdings.waitFor(kind, signal).catch(ifCloudFails(null));
+    if (found) return found.id;
     throw failure;
   };
 

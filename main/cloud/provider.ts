@@ -1,27 +1,25 @@
 // Makes a provider of any cloud's adapter.
 import { familyOf } from '../../app/cloud/choose.ts';
-import { firewallRules } from '../../app/cloud/firewall.ts';
 import { makeMark } from '../../app/cloud/mark.ts';
-import type { Mark } from '../../app/cloud/mark.ts';
 import { termsOf } from '../../app/cloud/terms.ts';
-import type { Extra, Placement } from '../../app/contract/clouds.ts';
+import type { Extra } from '../../app/contract/clouds.ts';
 import { MY_ADDRESS } from '../../app/contract/launch-terms.ts';
 import type { LaunchOptions } from '../../app/contract/launch.ts';
 import { CARRIERS } from '../../app/delivery/carriers.ts';
-import type { Encoded } from '../../app/delivery/encode.ts';
-import { asBuffer } from '../../app/userdata/bytes.ts';
 import { EXAMPLE_RUN_ID } from '../providers/provider.ts';
 import type { Plan, Provider } from '../providers/provider.ts';
-import type { Route } from '../ssh/route.ts';
 import type { Home } from '../store/home.ts';
 import { chooseAccount, openSession, sessionFor } from './accounts.ts';
+import { bakerFor } from './baker.ts';
 import { makeChoices, sketchChoices } from './choices.ts';
-import type { Choices } from './choices.ts';
-import type { Cloud, Order } from './cloud.ts';
+import type { Cloud } from './cloud.ts';
 import { cannotCombine } from './errors.ts';
+import { groupsOf } from './group-access.ts';
 import { cloudOf, holdingsOf, openInstance } from './instance.ts';
 import { makerFor } from './maker.ts';
 import { withMyAddress } from './my-address.ts';
+import { orderOf } from './order.ts';
+import { routeTo } from './route.ts';
 
 const EXTRAS: Record<Extra, string> = {
   subnet: 'a subnet',
@@ -48,10 +46,13 @@ export function cloudProvider(cloud: Cloud): Provider {
         encoded,
         publicKey: '<the launch key>',
       });
+      const settings = account?.settings ?? {};
       const unchecked =
         'The size and the image were taken as they are, without asking the API. A launch puts ids in the place of short names.';
       return {
-        request: cloud.describeCreate(order, account?.settings ?? {}),
+        request:
+          (options.asGroup && cloud.describeTemplate?.(order, settings)) ||
+          cloud.describeCreate(order, settings),
         warnings: isChecked ? [] : [unchecked],
       };
     },
@@ -120,38 +121,14 @@ async function plan(home: Home, cloud: Cloud, options: LaunchOptions): Promise<P
     create: (request) => {
       const holdings = holdingsOf(api, request.ledger);
       const order = orderOf(cloud, placement, choices, { ...request, mark: holdings.place.mark });
-      return api.create(order, makerFor(cloud, holdings, request));
+      const maker = makerFor(cloud, holdings, request);
+      return options.asGroup
+        ? groupsOf(cloud, api).create(order, options.count ?? 1, maker)
+        : api.create(order, maker);
+    },
+    prepareBake: (name, encoded) => {
+      const unused = { mark: makeMark(EXAMPLE_RUN_ID, null, 0), encoded, publicKey: '' };
+      return bakerFor(cloud, api, orderOf(cloud, placement, choices, unused), name);
     },
   };
-}
-
-function orderOf(
-  { form }: Cloud,
-  placement: Placement,
-  choices: Choices,
-  { mark, encoded, publicKey }: { mark: Mark; encoded: Encoded; publicKey: string },
-): Order {
-  const { wire, extraFields, startupScript, hasUserData } = encoded;
-  return {
-    ...choices,
-    mark,
-    placement,
-    user: placement.user ?? choices.image.user,
-    publicKey,
-    rules: firewallRules(placement, form),
-    wire: hasUserData ? asBuffer(wire).toString() : null,
-    extraFields,
-    startupScript: startupScript && asBuffer(startupScript).toString(),
-  };
-}
-
-async function routeTo(
-  { jump, sshPort: port }: Pick<Placement, 'jump' | 'sshPort'>,
-  host: string,
-  user: string,
-): Promise<Route> {
-  if (!jump) return { kind: 'tcp', host, port };
-  const { jumpRoute } = await import('../ssh/user-target.ts');
-  const askPassphrase = async (): Promise<string | undefined> => process.env['FIRSTBOOT_KEY_PASSPHRASE'];
-  return jumpRoute({ destination: jump, askPassphrase, onPinned: () => {} }, { host, port, user });
 }

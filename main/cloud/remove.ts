@@ -43,10 +43,15 @@ export async function removeAll(holdings: Holdings, onProgress: OnProgress): Pro
   }
 }
 
-/** The groundwork waits for the instance, even for one that has yet to turn up: it may be what marks that as ours. */
+/**
+ * A group goes first, or it would replace its members. The groundwork waits for the instance,
+ * even for one that has yet to turn up: it may be what marks that as ours.
+ */
 function dueNow(left: Resource[], holdings: Holdings): Resource[] {
-  const instances = left.filter(({ kind }) => kind === 'instance');
-  return instances.length > 0 || holdings.isInDoubt('instance') ? instances : left;
+  const first = ['group', 'instance'].find(
+    (kind) => holdings.isInDoubt(kind) || left.some((other) => other.kind === kind),
+  );
+  return first ? left.filter(({ kind }) => kind === first) : left;
 }
 
 /** A resource that is still being made or is still in use refuses for a while. Bad credentials do so for good. */

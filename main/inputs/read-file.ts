@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { messageOf, refused } from '../../app/errors.ts';
 import { MAX_BYTES } from '../../app/userdata/limits.ts';
@@ -32,6 +33,14 @@ export async function readLimited(path: string, limit: number = MAX_BYTES): Prom
       `${name} is larger than ${limit / 2 ** 20} MiB, the most that Firstboot reads.`,
     );
   return Buffer.concat(blocks);
+}
+
+/** TextDecoder drops a byte order mark. */
+export async function readText(path: string): Promise<string> {
+  const bytes = await readLimited(path);
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw refused('unreadable-file', `${displayName(path)} is not UTF-8 text. Save it as UTF-8.`);
+  return new TextDecoder().decode(bytes);
 }
 
 export function displayName(path: string): string {

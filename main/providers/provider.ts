@@ -21,6 +21,13 @@ export interface CreateRequest {
   onRequest: (carried: CarriedBytes) => Promise<void>;
 }
 
+/** Makes an image of a builder that has been cleaned, and a template from that where the provider has templates. */
+export type Baker = (
+  ledger: Ledger,
+  onProgress: OnProgress,
+  signal: AbortSignal,
+) => Promise<{ image: string; template: string | null }>;
+
 /** A launch with every choice made, and nothing created yet. */
 export interface Plan {
   image: { id: string; family: TargetId | undefined; hasCloudInit: boolean | null };
@@ -32,6 +39,8 @@ export interface Plan {
   /** All that is needed to find the instance again, so that a create which was cut off leaves nothing unknown. */
   intent(runId: string): Pick<LedgerEntry, 'scope' | 'user' | 'cloud'>;
   create(request: CreateRequest): Promise<void>;
+  /** Throws if the name is taken. */
+  prepareBake(name: string, encoded: Encoded): Promise<Baker>;
 }
 
 export interface InstanceStatus {

@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
+import type { WaitOptions } from '../../app/contract/launch.ts';
+import { describeStep } from '../../app/contract/steps.ts';
 import { FirstbootError, messageOf } from '../../app/errors.ts';
+import type { Connection, SshTarget } from '../ssh/connection.ts';
 import { PRIVATE_FOLDER, fileOfRun } from '../store/home.ts';
 import type { Home } from '../store/home.ts';
 import { LOCK_STALE_MS, waitForLock } from '../store/lock.ts';
@@ -13,9 +16,26 @@ export interface ActiveRun {
   /** Rejects if the run ended without a verdict, other than by `stop`. */
   done: Promise<void>;
   stop(): void;
+  /** The latest login, which a terminal may share or repeat. */
+  link: Link | null;
+  /** Set it to be told of each run of a fleet as it begins. */
+  onMember: (member: ActiveRun) => void;
 }
 
-type StartFields = Omit<Parameters<typeof Recording.create>[1], 'id'>;
+export interface Link {
+  connection: Connection;
+  target: SshTarget;
+}
+
+/** What the code that drives a run is given. */
+export interface Drive {
+  recording: Recording;
+  stop: AbortSignal;
+  onLogin: (link: Link) => void;
+  onMember: (member: ActiveRun) => void;
+}
+
+export type StartFields = Omit<Parameters<typeof Recording.create>[1], 'id'>;
 
 export function recordingPath(home: Home, id: string): string {
   return fileOfRun(home.runs, id, '.ndjson');
@@ -24,7 +44,7 @@ export function recordingPath(home: Home, id: string): string {
 export async function beginRun(
   home: Home,
   fields: StartFields,
-  drive: (recording: Recording, stop: AbortSignal) => Promise<void>,
+  drive: (drive: Drive) => Promise<void>,
 ): Promise<ActiveRun> {
   const id = randomBytes(5).toString('hex');
   const release = await takeOver(home, id);
@@ -33,7 +53,39 @@ export async function beginRun(
     ...fields,
     checks: [...new Set(fields.checks)],
   });
-  return driveRun(recording, release, (stop) => drive(recording, stop));
+  return driveRun(recording, release, drive);
+}
+
+/** Takes up a run that has no verdict, in its own recording. */
+export async function continueRun(
+  home: Home,
+  id: string,
+  drive: (drive: Drive) => Promise<void>,
+): Promise<ActiveRun> {
+  const release = await takeOver(home, id);
+  const recording = await Recording.open(recordingPath(home, id)).catch(async (error: unknown) => {
+    await release();
+    throw error;
+  });
+  recording.append({ type: 'resumed' });
+  return driveRun(recording, release, drive);
+}
+
+/** The fields of a run that expects nothing in particular. */
+export function watchFields({
+  allowEmpty,
+  checks,
+  steps,
+}: WaitOptions): Omit<StartFields, 'name' | 'provider'> {
+  return {
+    image: null,
+    fault: null,
+    files: [],
+    payload: null,
+    allowEmpty,
+    checks,
+    steps: steps.map(describeStep),
+  };
 }
 
 /** Takes the run's lock, unless a process that is still at work has it. */
@@ -56,14 +108,19 @@ export async function takeOver(home: Home, id: string): Promise<Release> {
 export function driveRun(
   recording: Recording,
   release: Release,
-  drive: (stop: AbortSignal) => Promise<void>,
+  drive: (drive: Drive) => Promise<void>,
 ): ActiveRun {
   const stopping = new AbortController();
   const run = async (): Promise<void> => {
     // The caller subscribes first, and so sees every event.
     await new Promise(setImmediate);
     try {
-      await drive(stopping.signal);
+      await drive({
+        recording,
+        stop: stopping.signal,
+        onLogin: (link) => (active.link = link),
+        onMember: (member) => active.onMember(member),
+      });
     } catch (error) {
       const wasStopped = stopping.signal.aborted && (error as Error).name === 'AbortError';
       if (!recording.state.outcome)
@@ -73,7 +130,14 @@ export function driveRun(
       await release();
     }
   };
-  return { recording, done: run(), stop: () => stopping.abort() };
+  const active: ActiveRun = {
+    recording,
+    done: run(),
+    stop: () => stopping.abort(),
+    link: null,
+    onMember: () => {},
+  };
+  return active;
 }
 
 function describeAbort(error: unknown, wasStopped: boolean): { code: string; message: string } {

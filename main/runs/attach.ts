@@ -1,35 +1,54 @@
+import { MAX_FLEET_SIZE } from '../../app/contract/launch-terms.ts';
 import type { WaitOptions } from '../../app/contract/launch.ts';
+import { plural } from '../../app/contract/wording.ts';
 import type { UserData } from '../../app/delivery/assemble.ts';
 import { encode, requireSendable } from '../../app/delivery/encode.ts';
-import { toStoredBytes, toStoredFile } from '../../app/run/stored-files.ts';
-import type { Connection, SshTarget } from '../ssh/connection.ts';
+import { FirstbootError } from '../../app/errors.ts';
+import type { Fleet } from '../fleets/fleet.ts';
+import { beginFleet } from '../fleets/several.ts';
 import { userTarget } from '../ssh/user-target.ts';
 import type { TargetRequest } from '../ssh/user-target.ts';
 import type { Home } from '../store/home.ts';
 import type { Recording } from '../store/recording.ts';
-import { beginRun } from './active-run.ts';
-import type { ActiveRun } from './active-run.ts';
+import { beginRun, watchFields } from './active-run.ts';
+import type { ActiveRun, StartFields } from './active-run.ts';
+import { sourcesOf } from './run-files.ts';
 import { watchGuest } from './watch.ts';
 
-export interface AttachRequest extends Omit<TargetRequest, 'onPinned'> {
-  /** What the guest should hold. */
+export interface AttachRequest extends Omit<TargetRequest, 'onPinned' | 'destination'> {
+  destinations: string[];
+  /** What the guests should hold. */
   expected?: UserData | undefined;
   options: WaitOptions;
-  onConnection?: (connection: Connection) => void;
 }
 
-export interface PreparedAttach {
-  target: SshTarget;
-  start(): Promise<ActiveRun>;
-}
-
-/** Settles all that can be refused first, so that one bad host of several starts none of them. */
-export async function prepareAttach(home: Home, request: AttachRequest): Promise<PreparedAttach> {
-  const { destination, options, onConnection } = request;
+/** One host is a run, and more are a fleet. All that can be refused is settled first, so one bad host starts none. */
+export async function startAttach(home: Home, request: AttachRequest): Promise<ActiveRun> {
+  const { destinations, options } = request;
+  if (destinations.length > MAX_FLEET_SIZE)
+    throw new FirstbootError('usage', 'usage', `One watch takes up to ${MAX_FLEET_SIZE} hosts.`);
   const expected =
     request.expected && (await encode(request.expected, 'sandbox', { allowEmpty: options.allowEmpty }));
   if (expected) requireSendable(expected);
+  const fields = {
+    name: plural(destinations.length, 'host'),
+    provider: null,
+    ...watchFields(options),
+    ...(expected && sourcesOf(expected)),
+  };
 
+  const starters: ((fleet?: Fleet) => Promise<ActiveRun>)[] = [];
+  for (const destination of destinations) starters.push(await prepare(home, request, destination, fields));
+  const [first, second] = starters;
+  return first && !second ? first() : beginFleet(home, fields, options.parallel, starters);
+}
+
+async function prepare(
+  home: Home,
+  request: AttachRequest,
+  destination: string,
+  fields: StartFields,
+): Promise<(fleet?: Fleet) => Promise<ActiveRun>> {
   const pinned: string[] = [];
   let current: Recording | undefined;
   const onPinned = (message: string): void => {
@@ -37,21 +56,11 @@ export async function prepareAttach(home: Home, request: AttachRequest): Promise
     pinned.push(message);
     current?.append({ type: 'note', code: 'host-key-pinned', message: pinned.join(' ') });
   };
-  const target = await userTarget({ ...request, onPinned });
-  const fields = {
-    name: destination,
-    provider: null,
-    image: null,
-    fault: null,
-    files: expected?.files.map(toStoredFile) ?? [],
-    payload: expected ? toStoredBytes(expected.payload) : null,
-    allowEmpty: options.allowEmpty,
-    checks: options.checks,
-  };
-  const drive = (recording: Recording, stop: AbortSignal): Promise<void> => {
-    current = recording;
-    recording.append({ type: 'created', host: destination });
-    return watchGuest({ target, onConnection }, recording, options, stop);
-  };
-  return { target, start: () => beginRun(home, fields, drive) };
+  const target = await userTarget({ ...request, destination, onPinned });
+  return (fleet) =>
+    beginRun(home, { ...fields, name: destination, fleet: fleet?.id ?? null }, (drive) => {
+      current = drive.recording;
+      current.append({ type: 'created', host: destination });
+      return watchGuest({ target, takeTurn: fleet?.turns.take }, drive, request.options);
+    });
 }

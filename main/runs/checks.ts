@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConnectionLost } from '../ssh/connection.ts';
 import type { Connection } from '../ssh/connection.ts';
-import { quote } from '../ssh/quote.ts';
+import { quote } from '../../app/userdata/quote.ts';
 import { runCommand } from '../ssh/run-command.ts';
-import { logIn } from './log-in.ts';
+import { logInAfresh } from './log-in.ts';
 import { announceWait } from './watch-context.ts';
 import type { Watch } from './watch-context.ts';
 
@@ -20,7 +20,7 @@ export async function runChecks(watch: Watch): Promise<void> {
       let retryUntil: number | null = null;
       let lostLinks = 0;
       for (let attempts = 1; ; attempts += 1) {
-        if (!connection || connection.closed.aborted) connection = await logInAfresh(watch);
+        if (!connection || connection.closed.aborted) connection = await logInAfresh(watch, 'checks');
         announceWait(recording, 'checks', command);
         retryUntil ??= performance.now() + options.checkRetrySeconds * 1000;
         const result = await runCommand(connection, asUser(command, options.checkUser)).catch(
@@ -41,14 +41,6 @@ export async function runChecks(watch: Watch): Promise<void> {
   } finally {
     connection?.close();
   }
-}
-
-async function logInAfresh(watch: Watch): Promise<Connection> {
-  const { recording } = watch;
-  announceWait(recording, 'checks', 'Logging in afresh.');
-  const connection = await logIn(watch);
-  if (recording.state.login) recording.append({ type: 'connected', ...recording.state.login });
-  return connection;
 }
 
 /** sudo only changes the user here. The check has that user's rights and groups, as at a login of their own. */

@@ -1,8 +1,11 @@
+import pLimit from 'p-limit';
 import { hasExpired } from '../../app/cloud/mark.ts';
 import { FirstbootError, messageOf } from '../../app/errors.ts';
+import type { RunState } from '../../app/run/fold.ts';
 import type { OnProgress } from '../providers/provider.ts';
 import { findProvider } from '../providers/registry.ts';
 import { containerState } from '../providers/sandbox/sandbox.ts';
+import { readHeadline } from '../store/headline.ts';
 import { unknownRun } from '../store/home.ts';
 import type { Home } from '../store/home.ts';
 import { ifMissing } from '../store/json-file.ts';
@@ -11,6 +14,9 @@ import type { LedgerEntry } from '../store/ledger.ts';
 import { Recording } from '../store/recording.ts';
 import { recordingPath, takeOver } from './active-run.ts';
 import { addNote, announceWait } from './watch-context.ts';
+
+// A destroy is mostly waiting, and each one polls an API that has a rate limit.
+export const DESTROYS_AT_ONCE = 4;
 
 /** Does `work`, and however that ends, destroys an instance that is not meant to stay. */
 export async function destroyIfDue(
@@ -44,8 +50,9 @@ export async function destroyIfDue(
 export async function destroyRun(home: Home, id: string, onProgress?: OnProgress): Promise<string[]> {
   const path = recordingPath(home, id);
   if (!(await hasLedgerEntry(home, id))) {
-    if (await Recording.open(path).catch(ifMissing(null))) return [];
-    throw unknownRun(id);
+    const state = await readHeadline(path).catch(ifMissing(null));
+    if (!state) throw unknownRun(id);
+    return destroyMembers(home, state, onProgress);
   }
   const release = await takeOver(home, id);
   try {
@@ -61,6 +68,16 @@ export async function destroyRun(home: Home, id: string, onProgress?: OnProgress
   } finally {
     await release();
   }
+}
+
+/** One that cannot be destroyed is no reason to leave the rest running. */
+async function destroyMembers(home: Home, { members }: RunState, onProgress?: OnProgress): Promise<string[]> {
+  const limit = pLimit(DESTROYS_AT_ONCE);
+  const destroys = members.map(({ id }) =>
+    limit(async () => ((await hasLedgerEntry(home, id)) ? destroyRun(home, id, onProgress) : [])),
+  );
+  await Promise.allSettled(destroys);
+  return (await Promise.all(destroys)).flat();
 }
 
 /** For the holder of the run's lock. The ledger lets go only once the provider has confirmed. */

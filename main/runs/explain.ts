@@ -38,7 +38,7 @@ export async function recordExplanation(home: Home, request: ExplainRequest): Pr
     allowEmpty: request.allowEmpty ?? false,
     checks: [],
   };
-  const run = await beginRun(home, fields, async (recording) => {
+  const run = await beginRun(home, fields, async ({ recording }) => {
     recordLogs(recording, saved);
     await recordState(recording, saved, assembly?.document.bytes ?? null);
     recording.append({ type: 'saved-logs' });

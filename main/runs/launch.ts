@@ -1,28 +1,27 @@
 import { basename } from 'node:path';
 import type { ApiRequest } from '../../app/contract/clouds.ts';
-import { waitSchema } from '../../app/contract/launch.ts';
+import { BAKING_PROVIDERS, GROUP_CLOUDS } from '../../app/contract/launch-terms.ts';
 import type { LaunchOptions } from '../../app/contract/launch.ts';
 import type { UserData } from '../../app/delivery/assemble.ts';
 import { CARRIERS } from '../../app/delivery/carriers.ts';
 import { encode, requireSendable } from '../../app/delivery/encode.ts';
 import type { Encoded } from '../../app/delivery/encode.ts';
 import type { Finding } from '../../app/lint/finding.ts';
-import { toStoredBytes, toStoredFile } from '../../app/run/stored-files.ts';
-import type { Plan, Provider } from '../providers/provider.ts';
+import { cannotCombine } from '../cloud/errors.ts';
+import { beginFleet } from '../fleets/several.ts';
+import type { Starter } from '../fleets/several.ts';
+import { Turns } from '../fleets/turns.ts';
+import type { Provider } from '../providers/provider.ts';
 import { findProvider } from '../providers/registry.ts';
-import type { Connection } from '../ssh/connection.ts';
 import type { Home } from '../store/home.ts';
-import { writePrivate } from '../store/json-file.ts';
-import { Ledger, launchKeyPath, orderIn } from '../store/ledger.ts';
-import type { Recording } from '../store/recording.ts';
-import { beginRun } from './active-run.ts';
-import type { ActiveRun } from './active-run.ts';
+import { beginRun, watchFields } from './active-run.ts';
+import type { ActiveRun, StartFields } from './active-run.ts';
 import { needsConsent, requireConsent, warningsOf } from './consent.ts';
 import type { AskConsent } from './consent.ts';
-import { destroyIfDue } from './destroy.ts';
-import { recordHop } from './hops.ts';
+import { createAndWatch } from './create.ts';
+import type { Launch } from './create.ts';
 import { passLint } from './lint-gate.ts';
-import { addNote, announceWait } from './watch-context.ts';
+import { sourcesOf } from './run-files.ts';
 
 export interface LaunchRequest {
   userData: UserData;
@@ -35,18 +34,10 @@ export interface LaunchRequest {
   askConsent?: AskConsent;
   /** Told what will be sent, and what lint had to say about it, before anything is created. */
   onPrepared?: (encoded: Encoded, findings: Finding[]) => void;
-  onConnection?: (connection: Connection) => void;
 }
 
-interface Launch extends LaunchRequest {
-  home: Home;
-  provider: Provider;
-  plan: Plan;
-  encoded: Encoded;
-  warnings: string[];
-  recording: Recording;
-  stop: AbortSignal;
-}
+// A provider's API, or Podman on this machine, is asked for only this many instances at a time.
+const CREATES_AT_ONCE = 4;
 
 /** Refuses bad input at once, with nothing created. Everything after that happens in the returned run. */
 export async function startLaunch(home: Home, request: LaunchRequest): Promise<ActiveRun> {
@@ -68,20 +59,22 @@ export async function startLaunch(home: Home, request: LaunchRequest): Promise<A
   );
   request.onPrepared?.(encoded, findings);
   const warnings = warningsOf(plan, encoded);
+  const baker = options.bake === undefined ? undefined : await plan.prepareBake(options.bake, encoded);
   await requireConsent(home, plan, warnings, options, request.askConsent);
 
   const fields = {
     name: basename(encoded.files[0]?.name ?? ''),
     provider: provider.id,
+    ...watchFields(options),
+    ...sourcesOf(encoded),
     image: plan.image.id,
     fault: options.fault ?? null,
-    files: encoded.files.map(toStoredFile),
-    payload: encoded.hasUserData ? toStoredBytes(encoded.payload) : null,
-    allowEmpty: options.allowEmpty,
-    checks: options.checks,
   };
-  return beginRun(home, fields, (recording, stop) =>
-    drive({ ...request, home, provider, plan, encoded, warnings, recording, stop }),
+  const removeAfter = Boolean(request.removeAfter || baker);
+  const launch = { home, provider, plan, options, encoded, warnings, removeAfter, baker };
+  if (options.count !== undefined && !options.asGroup) return launchSeveral(launch, fields, options.count);
+  return beginRun(home, { ...fields, ...(options.asGroup && { kind: 'group' }) }, (drive) =>
+    createAndWatch(launch, drive),
   );
 }
 
@@ -107,6 +100,7 @@ async function prepare({
 }: LaunchRequest): Promise<{ provider: Provider; encoded: Encoded }> {
   const provider = await findProvider(options.provider);
   provider.check(options);
+  checkShape(options);
   const encoded = await encode(userData, provider.id, {
     ...options,
     allowEmpty: options.allowEmpty || options.force,
@@ -115,44 +109,29 @@ async function prepare({
   return { provider, encoded };
 }
 
-async function drive(launch: Launch): Promise<void> {
-  const { home, provider, plan, encoded, options, recording, stop } = launch;
-  const { id, name } = recording.state;
-  // The SSH library and the watcher are slow to load, so they do it while the provider and the guest are at work.
-  const [, { generateKeyPair }] = await Promise.all([
-    plan.prepare?.((message) => announceWait(recording, 'image', message), stop),
-    import('../ssh/keys.ts'),
-  ]);
-  stop.throwIfAborted();
-  if (launch.warnings.length > 0) addNote(recording, 'launch-warning', launch.warnings.join(' '));
+function checkShape({ provider, count, asGroup, bake }: LaunchOptions): void {
+  const isAmong = (ids: readonly string[]): boolean => ids.includes(provider);
+  if (asGroup && !isAmong(GROUP_CLOUDS))
+    throw cannotCombine(
+      `Managed groups are made on ${GROUP_CLOUDS.join(' and ')}. Elsewhere, launch with --count.`,
+    );
+  if (bake && !isAmong(BAKING_PROVIDERS))
+    throw cannotCombine(`Images are baked on ${BAKING_PROVIDERS.join(' and ')}.`);
+  if (bake && (asGroup || count !== undefined)) throw cannotCombine('An image is baked from one instance.');
+}
 
-  // The ledger hears of the instance before the provider does, so no crash can leave one unlisted.
-  const ledger = new Ledger(home, {
-    id,
-    name,
-    provider: provider.id,
-    createdAt: new Date().toISOString(),
-    host: null,
-    hostKey: null,
-    ...plan.intent(id),
-    watch: waitSchema.parse(options),
-    removeAfter: launch.removeAfter ?? false,
-    ownerPid: process.pid,
-  });
-  await ledger.update();
-  let isCreated = false;
-  const createAndWatch = async (): Promise<void> => {
-    const order = orderIn(ledger.entry);
-    if (order) recording.append({ type: 'ordered', ...order });
-    const { publicKey, privateKey } = generateKeyPair(`firstboot-${id}`);
-    const onProgress = (message: string): void => announceWait(recording, 'create', message);
-    onProgress(`On ${provider.id}.`);
-    await writePrivate(launchKeyPath(home, id), privateKey);
-    const onRequest = recordHop.bind(null, recording, 'request');
-    await plan.create({ ledger, encoded, publicKey, signal: stop, onProgress, onRequest });
-    isCreated = true;
-    const { watchInstance } = await import('./watch-instance.ts');
-    await watchInstance(ledger, await provider.open(ledger), recording, stop, launch.onConnection);
+function launchSeveral(launch: Launch, fields: StartFields, size: number): Promise<ActiveRun> {
+  const creating = new Turns(CREATES_AT_ONCE);
+  const start: Starter = (fleet) => {
+    const member = { ...launch, among: { size, creating, steps: fleet.turns } };
+    return beginRun(launch.home, { ...fields, fleet: fleet.id }, (drive) => createAndWatch(member, drive));
   };
-  await destroyIfDue(ledger, recording, createAndWatch, () => !isCreated);
+  const starters = Array.from({ length: size }, () => start);
+  return beginFleet(
+    launch.home,
+    { ...fields, name: `${fields.name} × ${size}` },
+    launch.options.parallel,
+    starters,
+    (index) => `#${index + 1}`,
+  );
 }

@@ -3,32 +3,30 @@ import { FirstbootError } from '../../app/errors.ts';
 import { isLoopback } from '../cloud/pace.ts';
 import { findProvider } from '../providers/registry.ts';
 import type { SshTarget } from '../ssh/connection.ts';
-import { keyFingerprint } from '../ssh/keys.ts';
+import { pinnedHostKey } from '../ssh/pinned-key.ts';
 import { launchKeyPath } from '../store/ledger.ts';
 import type { Ledger } from '../store/ledger.ts';
+import { hostKeyOf } from './own-instance.ts';
+import type { GroupMember } from './own-instance.ts';
 
 /** How to log in to an instance of ours. Its host key is pinned to the instance, because addresses are reused. */
-export async function launchedTarget(ledger: Ledger): Promise<SshTarget> {
+export async function launchedTarget(ledger: Ledger, member?: GroupMember): Promise<SshTarget> {
   const { home, entry } = ledger;
-  const { host, user } = entry;
+  const [host, user] = [member?.host ?? entry.host, entry.user];
   if (!host || !user) throw new FirstbootError('provider', 'no-login', 'The instance has no address yet.');
-  const route = await (await findProvider(entry.provider)).routeTo({ ...entry, host });
-  let pinned: Buffer | null = entry.hostKey === null ? null : Buffer.from(entry.hostKey, 'base64');
+  const save = (hostKey: string): Promise<void> => {
+    const { group } = ledger.entry;
+    return ledger.update(
+      member && group
+        ? { group: { ...group, hostKeys: { ...group.hostKeys, [member.incarnation]: hostKey } } }
+        : { hostKey },
+    );
+  };
   return {
     user,
-    route,
+    route: await (await findProvider(entry.provider)).routeTo({ ...entry, host }),
     isRemote: entry.cloud !== undefined && !isLoopback(host),
     methods: [{ type: 'publickey', username: user, key: await readFile(launchKeyPath(home, entry.id)) }],
-    hostKeys: {
-      objection: (key) =>
-        pinned && !pinned.equals(key)
-          ? `The host key changed from ${keyFingerprint(pinned)} to ${keyFingerprint(key)}.`
-          : null,
-      pin: async (key) => {
-        if (pinned) return;
-        pinned = key;
-        await ledger.update({ hostKey: key.toString('base64') });
-      },
-    },
+    hostKeys: pinnedHostKey(hostKeyOf(entry, member), save),
   };
 }

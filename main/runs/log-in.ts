@@ -42,6 +42,14 @@ export async function logIn(watch: Watch): Promise<Connection> {
   }
 }
 
+export async function logInAfresh(watch: Watch, purpose: 'steps' | 'checks'): Promise<Connection> {
+  const { recording } = watch;
+  announceWait(recording, purpose, 'Logging in afresh.');
+  const connection = await logIn(watch);
+  if (recording.state.login) recording.append({ type: 'connected', ...recording.state.login });
+  return connection;
+}
+
 export function recordLoginFailure({ pacer, recording }: Watch, { reason, message }: LoginFailure): void {
   pacer.record(performance.now(), reason);
   const { loginFailure, wait } = recording.state;

@@ -1,5 +1,6 @@
 import { hasExpired } from '../../app/cloud/mark.ts';
 import { FirstbootError } from '../../app/errors.ts';
+import { followOwnGroup, wasGroupCreated } from '../fleets/own-group.ts';
 import { findProvider } from '../providers/registry.ts';
 import { readHeadline } from '../store/headline.ts';
 import type { Home } from '../store/home.ts';
@@ -8,11 +9,10 @@ import type { LedgerEntry } from '../store/ledger.ts';
 import { isLocked } from '../store/lock.ts';
 import { Recording } from '../store/recording.ts';
 import { driveRun, recordingPath, takeOver } from './active-run.ts';
-import type { ActiveRun } from './active-run.ts';
+import type { ActiveRun, Drive } from './active-run.ts';
 import { destroyIfDue } from './destroy.ts';
-import type { Guest } from './watch-context.ts';
 import { announceWait } from './watch-context.ts';
-import { watchInstance } from './watch-instance.ts';
+import { asWatched, watchInstance } from './watch-instance.ts';
 
 /**
  * Whether a run was left unfinished, and no process is at work on it.
@@ -45,11 +45,7 @@ function isOwnerAlive({ ownerPid }: LedgerEntry): boolean {
 }
 
 /** Carries on where a process left off: it watches an instance that has no verdict, and removes what should be gone. */
-export async function resumeRun(
-  home: Home,
-  id: string,
-  onConnection?: Guest['onConnection'],
-): Promise<ActiveRun> {
+export async function resumeRun(home: Home, id: string): Promise<ActiveRun> {
   const release = await takeOver(home, id);
   try {
     const entry = await readLedgerEntry(home, id);
@@ -62,27 +58,26 @@ export async function resumeRun(
     const recording = await Recording.open(recordingPath(home, id));
     const ledger = new Ledger(home, entry);
     await ledger.update({ ownerPid: process.pid });
-    return driveRun(recording, release, (stop) => carryOn(ledger, recording, stop, onConnection));
+    return driveRun(recording, release, (drive) => carryOn(ledger, drive));
   } catch (error) {
     await release();
     throw error;
   }
 }
 
-async function carryOn(
-  ledger: Ledger,
-  recording: Recording,
-  stop: AbortSignal,
-  onConnection: Guest['onConnection'],
-): Promise<void> {
+async function carryOn(ledger: Ledger, drive: Drive): Promise<void> {
+  const { recording, stop } = drive;
   let isNothingToWatch = false;
   const watch = async (): Promise<void> => {
-    if (recording.state.outcome || isDueToGo(ledger.entry)) return;
+    const { group, removeAfter, provider } = ledger.entry;
+    // A group's verdict goes out of date, as an instance's does not.
+    if ((recording.state.outcome && (!group || removeAfter)) || isDueToGo(ledger.entry)) return;
     recording.append({ type: 'resumed' });
     announceWait(recording, 'create', 'Finding out how far the launch had come.');
-    const instance = await (await findProvider(ledger.entry.provider)).open(ledger);
-    isNothingToWatch = !(await instance.wasCreated(stop));
-    if (!isNothingToWatch) return watchInstance(ledger, instance, recording, stop, onConnection);
+    const instance = await (await findProvider(provider)).open(ledger);
+    isNothingToWatch = !(await (group ? wasGroupCreated(ledger, stop) : instance.wasCreated(stop)));
+    if (!isNothingToWatch)
+      return group ? followOwnGroup(ledger, drive) : watchInstance(asWatched(ledger, instance), drive);
     recording.append({
       type: 'aborted',
       code: 'no-instance',

@@ -1,5 +1,7 @@
+import type { Encoded } from '../../app/delivery/encode.ts';
 import { FirstbootError } from '../../app/errors.ts';
-import { fromStoredBytes, fromStoredFile } from '../../app/run/stored-files.ts';
+import type { Sources } from '../../app/run/events.ts';
+import { fromStoredBytes, fromStoredFile, toStoredBytes, toStoredFile } from '../../app/run/stored-files.ts';
 import { gunzip, isGzip } from '../../app/userdata/encodings.ts';
 import type { SourceFile } from '../../app/userdata/source.ts';
 import type { Recording } from '../store/recording.ts';
@@ -8,6 +10,10 @@ import type { Recording } from '../store/recording.ts';
 export function filesOfRun({ start, heldData }: Recording): SourceFile[] {
   const held = heldData ? [{ name: 'user-data', bytes: fromStoredBytes(heldData) }] : [];
   return (start.files.length > 0 ? start.files.map(fromStoredFile) : held).map(unpacked);
+}
+
+export function sourcesOf({ files, payload, hasUserData }: Encoded): Sources {
+  return { files: files.map(toStoredFile), payload: hasUserData ? toStoredBytes(payload) : null };
 }
 
 export function unpacked(file: SourceFile): SourceFile {

@@ -1,29 +1,34 @@
+import { readFile } from 'node:fs/promises';
 import { FirstbootError } from '../../app/errors.ts';
 import { findProvider } from '../providers/registry.ts';
-import { quote } from '../ssh/quote.ts';
+import { quote } from '../../app/userdata/quote.ts';
 import type { Home } from '../store/home.ts';
-import { writePrivate } from '../store/json-file.ts';
-import { knownHostsPath, launchKeyPath, readLedgerEntry } from '../store/ledger.ts';
+import { ifMissing, writePrivate } from '../store/json-file.ts';
+import { knownHostsPath, launchKeyPath } from '../store/ledger.ts';
+import { findOwnInstance, hostKeyOf } from './own-instance.ts';
 
 /** The arguments with which OpenSSH logs in to an instance of ours, trusting the host key that was pinned. */
 export async function sshArguments(home: Home, id: string): Promise<string[]> {
-  const entry = await readLedgerEntry(home, id);
-  if (!entry?.host || !entry.user)
+  const { entry, member } = (await findOwnInstance(home, id)) ?? {};
+  const host = member?.host ?? entry?.host;
+  if (!host || !entry?.user)
     throw new FirstbootError(
       'usage',
       'unknown-run',
       `There is no instance "${id}" with an address. "firstboot list" shows them.`,
     );
-  const { host, user, hostKey, cloud } = entry;
+  const { user, cloud } = entry;
+  const hostKey = hostKeyOf(entry, member);
+  const knownHosts = knownHostsPath(home, entry.id);
   const alias = `firstboot-${id}`;
-  if (hostKey) await writePrivate(knownHostsPath(home, id), `${alias} ${keyTypeOf(hostKey)} ${hostKey}\n`);
+  if (hostKey) await addKnownHost(knownHosts, `${alias} ${keyTypeOf(hostKey)} ${hostKey}`);
   const route = cloud
     ? { kind: 'tcp' as const, host, port: cloud.sshPort }
     : await (await findProvider(entry.provider)).routeTo({ ...entry, host });
   const options = [
     'IdentitiesOnly=yes',
-    `IdentityFile=${pathOption(launchKeyPath(home, id))}`,
-    `UserKnownHostsFile=${pathOption(knownHostsPath(home, id))}`,
+    `IdentityFile=${pathOption(launchKeyPath(home, entry.id))}`,
+    `UserKnownHostsFile=${pathOption(knownHosts)}`,
     `HostKeyAlias=${alias}`,
     ...(cloud?.jump ? [`ProxyJump=${cloud.jump}`] : []),
     // An option is one line, and the relay is a script.
@@ -41,6 +46,12 @@ export async function sshArguments(home: Home, id: string): Promise<string[]> {
 
 export function asCommandLine(words: string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quote(word))).join(' ');
+}
+
+/** The members of a group share one file. */
+async function addKnownHost(path: string, line: string): Promise<void> {
+  const known = await readFile(path, 'utf8').catch(ifMissing(''));
+  if (!known.includes(line)) await writePrivate(path, `${known}${line}\n`);
 }
 
 function asOneLine(script: string): string {

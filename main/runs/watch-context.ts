@@ -13,8 +13,8 @@ export interface Guest {
   /** In the place of the timeout, where that began before there was anything to log in to. */
   timeIsUp?: AbortSignal;
   afterLogin?: ((connection: Connection) => Promise<void>) | undefined;
-  /** Lends the watcher's connection out, to a terminal for instance. */
-  onConnection?: ((connection: Connection) => void) | undefined;
+  /** Waits until few enough other members are at their post-boot steps. */
+  takeTurn?: ((signal: AbortSignal) => Promise<() => void>) | undefined;
 }
 
 /** What the steps of one watch share. */

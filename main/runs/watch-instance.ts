@@ -2,14 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { hasExpired } from '../../app/cloud/mark.ts';
 import { warningTime } from '../../app/contract/launch-terms.ts';
 import { waitSchema } from '../../app/contract/launch.ts';
+import type { WaitOptions } from '../../app/contract/launch.ts';
 import { formatTimeLeft } from '../../app/contract/wording.ts';
 import { FirstbootError } from '../../app/errors.ts';
 import type { Instance } from '../providers/provider.ts';
-import type { Connection } from '../ssh/connection.ts';
-import { quote } from '../ssh/quote.ts';
+import type { Connection, SshTarget } from '../ssh/connection.ts';
+import { quote } from '../../app/userdata/quote.ts';
 import { runCommand } from '../ssh/run-command.ts';
 import type { Ledger } from '../store/ledger.ts';
 import type { Recording } from '../store/recording.ts';
+import type { Drive } from './active-run.ts';
 import { recordHop } from './hops.ts';
 import { launchedTarget } from './launched-target.ts';
 import { ifUnanswered } from './outside-view.ts';
@@ -20,44 +22,70 @@ import { recordVerdict, watchGuest } from './watch.ts';
 // By the wall clock, because timers stand still while a laptop sleeps, and bills do not.
 const CLOCK_MS = 500;
 
-/** Takes an instance of ours from its creation to a verdict. */
-export async function watchInstance(
-  ledger: Ledger,
-  instance: Instance,
-  recording: Recording,
-  stop: AbortSignal,
-  onConnection: Guest['onConnection'],
-): Promise<void> {
-  const options = ledger.entry.watch ?? waitSchema.parse({ checks: recording.start.checks });
+/** An instance of which its provider can be asked. */
+export interface Watched extends Pick<Guest, 'takeTurn'> {
+  options: WaitOptions;
+  instance: Pick<Instance, 'pollMs' | 'inspect' | 'readConsole' | 'readBack'>;
+  /** Null until the provider has given it an address. */
+  host: string | null;
+  targetAt(host: string): Promise<SshTarget>;
+  ownKey: string | undefined;
+  /** Ends the watch with the verdict that it has by then. */
+  isOver?: AbortSignal;
+}
+
+export function asWatched(ledger: Ledger, instance: Instance): Watched {
+  const { watch = waitSchema.parse({}), host, cloud } = ledger.entry;
+  const targetAt = async (address: string): Promise<SshTarget> => {
+    if (ledger.entry.host === null) await ledger.update({ host: address });
+    return launchedTarget(ledger);
+  };
+  return { options: watch, instance, host, targetAt, ownKey: cloud?.publicKey };
+}
+
+/** Takes an instance from its creation to a verdict. */
+export async function watchInstance(watched: Watched, drive: Drive): Promise<void> {
+  const { options, instance, ownKey, takeTurn, isOver } = watched;
+  const { recording, stop } = drive;
   const ending = new AbortController();
-  const deadline = setTimeout(() => ending.abort(), options.timeoutSeconds * 1000);
-  const clock = setInterval(() => hasRunOut(recording) && ending.abort(), CLOCK_MS);
+  const end = (): void => ending.abort();
+  const deadline = setTimeout(end, options.timeoutSeconds * 1000);
+  const clock = setInterval(() => hasRunOut(recording) && end(), CLOCK_MS);
+  // Asked once more, so that an instance which was taken away is not called slow.
+  const endFromOutside = (): void => void noteIfGone(instance, recording).catch(ifUnanswered).finally(end);
+  if (isOver?.aborted) endFromOutside();
+  isOver?.addEventListener('abort', endFromOutside);
   try {
     const host =
-      ledger.entry.host ?? (await awaitAddress(instance, recording, AbortSignal.any([stop, ending.signal])));
+      watched.host ?? (await awaitAddress(instance, recording, AbortSignal.any([stop, ending.signal])));
     stop.throwIfAborted();
     if (host === null) return await recordVerdict(recording);
-    if (ledger.entry.host === null) await ledger.update({ host });
+    const target = await watched.targetAt(host);
     if (recording.state.host === null) recording.append({ type: 'created', host });
     if (instance.readBack)
       await recordHop(recording, 'provider', await instance.readBack().catch(ifUnanswered));
 
-    const ownKey = ledger.entry.cloud?.publicKey;
-    const guest: Guest = {
-      target: await launchedTarget(ledger),
-      outside: instance,
-      timeIsUp: ending.signal,
-      onConnection,
-      afterLogin: ownKey ? (connection) => addOwnKey(connection, ownKey, recording) : undefined,
-    };
-    await watchGuest(guest, recording, options, stop);
+    const afterLogin = ownKey
+      ? (connection: Connection): Promise<void> => addOwnKey(connection, ownKey, recording)
+      : undefined;
+    await watchGuest(
+      { target, outside: instance, timeIsUp: ending.signal, afterLogin, takeTurn },
+      drive,
+      options,
+    );
   } finally {
     clearTimeout(deadline);
     clearInterval(clock);
+    isOver?.removeEventListener('abort', endFromOutside);
   }
 }
 
-function hasRunOut(recording: Recording): boolean {
+async function noteIfGone(instance: Watched['instance'], recording: Recording): Promise<void> {
+  if ((await instance.inspect()) === null) recording.append({ type: 'provider-state', state: 'gone' });
+}
+
+/** It also warns when the end is near. */
+export function hasRunOut(recording: Recording): boolean {
   const { order, startedAt, endedAt } = recording.state;
   if (!order?.expiresAt || endedAt !== null) return false;
   const now = Date.now();
@@ -74,7 +102,7 @@ function hasRunOut(recording: Recording): boolean {
 
 /** Null if the instance is gone or time is up. */
 async function awaitAddress(
-  instance: Instance,
+  instance: Watched['instance'],
   recording: Recording,
   signal: AbortSignal,
 ): Promise<string | null> {

@@ -2,15 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { WaitOptions } from '../../app/contract/launch.ts';
 import { judge } from '../../app/diagnosis/judge.ts';
 import { ConnectionLost } from '../ssh/connection.ts';
+import type { Connection } from '../ssh/connection.ts';
 import { GuestShell, ShellEnded } from '../ssh/guest-shell.ts';
 import { Pacer } from '../ssh/pacer.ts';
 import { identify } from '../ssh/probe.ts';
 import type { Recording } from '../store/recording.ts';
+import type { Drive } from './active-run.ts';
 import { runChecks } from './checks.ts';
 import { Follower } from './follow.ts';
 import { logIn, recordLoginFailure } from './log-in.ts';
 import { OutsideView } from './outside-view.ts';
 import { filesOfRun } from './run-files.ts';
+import { runSteps } from './steps.ts';
 import { announceWait } from './watch-context.ts';
 import type { Guest, Watch } from './watch-context.ts';
 
@@ -19,9 +22,8 @@ const LAST_LOOK_MS = 5000;
 /** Logs in, follows cloud-init, runs the checks and records the verdict. It throws only if `stop` aborts. */
 export async function watchGuest(
   guest: Guest,
-  recording: Recording,
+  { recording, stop, onLogin }: Drive,
   options: WaitOptions,
-  stop: AbortSignal,
 ): Promise<void> {
   const ending = new AbortController();
   const giveUp = (): void => ending.abort();
@@ -35,7 +37,11 @@ export async function watchGuest(
   looks[0]?.catch(giveUp);
 
   try {
-    await followToEnd(watch, lookNow);
+    await followToEnd(watch, (connection) => {
+      onLogin({ connection, target: guest.target });
+      lookNow();
+    });
+    await runSteps(watch);
     await runChecks(watch);
   } catch (error) {
     if (!signal.aborted) throw error;
@@ -53,7 +59,7 @@ export async function recordVerdict(recording: Recording): Promise<void> {
   recording.append({ type: 'verdict', ...(await judge(recording.state, filesOfRun(recording))) });
 }
 
-async function followToEnd(watch: Watch, lookFromOutside: () => void): Promise<void> {
+async function followToEnd(watch: Watch, onLogin: (connection: Connection) => void): Promise<void> {
   const { guest, recording, signal } = watch;
   const follower = new Follower(watch);
   announceWait(recording, 'ssh', 'The machine is starting.');
@@ -67,8 +73,7 @@ async function followToEnd(watch: Watch, lookFromOutside: () => void): Promise<v
         hostKey: connection.hostKey,
         ...(await identify(shell)),
       });
-      guest.onConnection?.(connection);
-      lookFromOutside();
+      onLogin(connection);
       await guest.afterLogin?.(connection);
       return await follower.follow(shell);
     } catch (error) {

@@ -1,5 +1,5 @@
 import type { GuestShell } from './guest-shell.ts';
-import { quote } from './quote.ts';
+import { quote } from '../../app/userdata/quote.ts';
 
 export interface LogChunk {
   /** Counts the files that have had this name, as rotation replaces them. */

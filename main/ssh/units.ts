@@ -1,6 +1,6 @@
 import type { TroubledUnit } from '../../app/run/events.ts';
 import type { GuestShell } from './guest-shell.ts';
-import { quote } from './quote.ts';
+import { quote } from '../../app/userdata/quote.ts';
 
 const MAX_UNITS = 20;
 const JOURNAL_LINES = 12;

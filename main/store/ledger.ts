@@ -42,6 +42,8 @@ const entrySchema = z.object({
   /** The instance's public host key in base64, from the first login on. */
   hostKey: z.string().nullable(),
   cloud: cloudSchema.optional(),
+  /** Set for a managed group, whose members share this entry and its key. */
+  group: z.object({ isFollowed: z.boolean(), hostKeys: z.record(z.string(), z.string()) }).optional(),
   /** What another process needs to carry on after a crash. */
   watch: waitSchema.optional(),
   removeAfter: z.boolean().optional(),
@@ -60,16 +62,19 @@ export type Asked = z.output<typeof askedSchema>;
 export class Ledger {
   readonly home: Home;
   entry: LedgerEntry;
+  private readonly isReadOnly: boolean;
 
-  constructor(home: Home, entry: LedgerEntry) {
+  /** Without the lock it is read-only: changes then stay in memory. */
+  constructor(home: Home, entry: LedgerEntry, { isReadOnly = false } = {}) {
+    this.isReadOnly = isReadOnly;
     this.home = home;
     this.entry = entry;
   }
 
   /** It is on disk when this returns. */
-  update(changes: Partial<LedgerEntry> = {}): Promise<void> {
+  async update(changes: Partial<LedgerEntry> = {}): Promise<void> {
     this.entry = { ...this.entry, ...changes };
-    return writeLedgerEntry(this.home, this.entry);
+    if (!this.isReadOnly) await writeLedgerEntry(this.home, this.entry);
   }
 }
 

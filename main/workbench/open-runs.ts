@@ -2,31 +2,28 @@ import { EventEmitter } from 'node:events';
 import { rm } from 'node:fs/promises';
 import type { RunListing, RunView } from '../../app/contract/views.ts';
 import { FirstbootError, messageOf } from '../../app/errors.ts';
+import { viewFleet } from '../../app/fleet/fleet-view.ts';
 import { summarise } from '../../app/run/summary.ts';
+import { readMembers } from '../fleets/read-fleet.ts';
 import { recordingPath } from '../runs/active-run.ts';
 import type { ActiveRun } from '../runs/active-run.ts';
-import { prepareAttach } from '../runs/attach.ts';
-import type { AttachRequest } from '../runs/attach.ts';
 import { destroyRun } from '../runs/destroy.ts';
-import { startLaunch } from '../runs/launch.ts';
-import type { LaunchRequest } from '../runs/launch.ts';
 import { launchedTarget } from '../runs/launched-target.ts';
 import { listRuns } from '../runs/list.ts';
+import { findOwnInstance } from '../runs/own-instance.ts';
 import { resumeRun } from '../runs/resume.ts';
 import { connect } from '../ssh/connection.ts';
 import type { Connection, SshTarget } from '../ssh/connection.ts';
+import { readHeadline } from '../store/headline.ts';
 import { unknownRun } from '../store/home.ts';
 import type { Home } from '../store/home.ts';
 import { ifMissing } from '../store/json-file.ts';
-import { Ledger, readLedgerEntry } from '../store/ledger.ts';
+import { Ledger, ledgerIds, readLedgerEntry } from '../store/ledger.ts';
 import { isLocked } from '../store/lock.ts';
 import { Recording } from '../store/recording.ts';
 
-interface OwnRun {
-  active?: ActiveRun;
-  connection?: Connection;
-  target?: SshTarget;
-}
+// The list shows a member only as part of what its fleet costs.
+const LISTED_FOR_A_MEMBER = new Set(['created', 'destroyed']);
 
 /** The runs that a window can see: those that this process drives, and any that it has read from disk. */
 export class OpenRuns {
@@ -35,40 +32,47 @@ export class OpenRuns {
   readonly listChanges = new EventEmitter().setMaxListeners(0);
   private readonly home: Home;
   private readonly recordings = new Map<string, Promise<Recording>>();
-  private readonly own = new Map<string, OwnRun>();
+  private readonly own = new Map<string, ActiveRun>();
+  /** How runs that have ended logged in, for a terminal. */
+  private readonly targets = new Map<string, SshTarget>();
   private readonly destroying = new Map<string, Promise<string[]>>();
 
   constructor(home: Home) {
     this.home = home;
   }
 
-  async launch(request: LaunchRequest): Promise<string> {
-    const run: OwnRun = {};
-    const onConnection = (connection: Connection): void => void (run.connection = connection);
-    return this.adopt(run, await startLaunch(this.home, { ...request, onConnection }));
+  /** Keeps a run that has just begun in view, and its members as they begin. Gives its id. */
+  adopt(active: ActiveRun): string {
+    const { id, fleet } = active.recording.state;
+    this.own.set(id, active);
+    this.recordings.set(id, Promise.resolve(active.recording));
+    active.onMember = (member) => void this.adopt(member);
+    const unsubscribe = active.recording.subscribe(({ type }) =>
+      this.announce(type !== 'log' && (!fleet || LISTED_FOR_A_MEMBER.has(type))),
+    );
+    const release = (): void => {
+      this.own.delete(id);
+      if (active.link) this.targets.set(id, active.link.target);
+      unsubscribe();
+      this.announce(true);
+    };
+    // Why a run failed is in its recording, which is where the window reads it.
+    active.done.then(release, release);
+    return id;
   }
 
   async resume(id: string): Promise<void> {
-    const run: OwnRun = {};
-    this.adopt(run, await resumeRun(this.home, id, (connection) => (run.connection = connection)));
+    this.adopt(await resumeRun(this.home, id));
   }
 
   /** Like `resume`, but it lasts until the run has ended, and throws what ended it. */
   async seeThrough(id: string): Promise<void> {
     await this.resume(id);
-    await this.own.get(id)?.active?.done;
+    await this.own.get(id)?.done;
   }
 
   isInHand(id: string): boolean {
-    return this.own.get(id)?.active !== undefined || this.destroying.has(id);
-  }
-
-  async attach(request: AttachRequest): Promise<string> {
-    const run: OwnRun = {};
-    const onConnection = (connection: Connection): void => void (run.connection = connection);
-    const prepared = await prepareAttach(this.home, { ...request, onConnection });
-    run.target = prepared.target;
-    return this.adopt(run, await prepared.start());
+    return this.own.has(id) || this.destroying.has(id);
   }
 
   async recording(id: string): Promise<Recording> {
@@ -76,7 +80,7 @@ export class OpenRuns {
     this.recordings.set(id, opening);
     try {
       const recording = await opening;
-      if (!this.own.get(id)?.active) await recording.refresh();
+      if (!this.own.has(id)) await recording.refresh();
       return recording;
     } catch (error) {
       this.recordings.delete(id);
@@ -85,24 +89,36 @@ export class OpenRuns {
   }
 
   async view(id: string): Promise<RunView> {
-    const isOurs = this.own.get(id)?.active !== undefined;
+    const isOurs = this.own.has(id);
     // Asked first: a run that ends in between then shows its verdict, rather than looking abandoned.
-    const isWatched = isOurs || (await isLocked(recordingPath(this.home, id)));
+    const isLive = isOurs || (await isLocked(recordingPath(this.home, id)));
     const entry = await readLedgerEntry(this.home, id);
     const { state } = await this.recording(id);
+    const members = await readMembers(this.home, state, (member) => this.own.get(member)?.recording.state);
+    const isWatched = isLive || members.some((member) => member.isWatched);
+    const inLedger = members.length > 0 ? await ledgerIds(this.home) : [];
+    const hasKey = (await findOwnInstance(this.home, id)) !== null;
     return {
       ...summarise(state),
       isOurs,
-      phase: state.endedAt ? 'ended' : isWatched ? 'watching' : 'abandoned',
-      exists: entry !== null,
-      isDestroying: this.destroying.has(id) || (isWatched && Boolean(entry?.isDestroying)),
-      canOpenTerminal: state.login !== null && (entry !== null || this.own.get(id)?.target !== undefined),
+      phase:
+        state.endedAt && !(isLive && state.wait?.name === 'bake')
+          ? 'ended'
+          : isWatched
+            ? 'watching'
+            : 'abandoned',
+      exists: entry !== null || members.some(({ member }) => inLedger.includes(member.id)),
+      isDestroying: this.destroying.has(id) || (isLive && Boolean(entry?.isDestroying)),
+      hasKey,
+      canOpenTerminal:
+        state.login !== null && !state.isDestroyed && (hasKey || isOurs || this.targets.has(id)),
+      fleetView: state.kind === 'run' ? null : viewFleet(state, members),
     };
   }
 
   /** The watcher's own connection while it has one, and a new login after that. */
   async connect(id: string, until: AbortSignal): Promise<Connection> {
-    const { connection, target } = this.own.get(id) ?? {};
+    const { connection, target = this.targets.get(id) } = this.own.get(id)?.link ?? {};
     if (connection && !connection.closed.aborted) return connection.share(until);
     try {
       return await connect(target ?? (await this.targetInLedger(id)), until);
@@ -116,7 +132,7 @@ export class OpenRuns {
   }
 
   async stop(id: string): Promise<void> {
-    const active = this.own.get(id)?.active;
+    const active = this.own.get(id);
     active?.stop();
     await active?.done.catch(() => {});
   }
@@ -125,7 +141,11 @@ export class OpenRuns {
   destroy(id: string): Promise<string[]> {
     const destroy = async (): Promise<string[]> => {
       try {
-        await this.stop(id);
+        // After a crash, a fleet's members are watched one by one.
+        const { members = [] } = await readHeadline(recordingPath(this.home, id)).catch(() => ({
+          members: [],
+        }));
+        await Promise.all([id, ...members.map((member) => member.id)].map((run) => this.stop(run)));
         return await destroyRun(this.home, id);
       } finally {
         this.destroying.delete(id);
@@ -139,33 +159,19 @@ export class OpenRuns {
   }
 
   async forget(id: string): Promise<void> {
-    const { exists, phase } = await this.view(id);
+    const { exists, phase, fleetView } = await this.view(id);
     if (exists || phase === 'watching')
       throw new FirstbootError('usage', 'run-in-use', 'Stop the run and destroy its instance first.');
-    this.recordings.delete(id);
-    this.own.delete(id);
-    await rm(recordingPath(this.home, id));
+    for (const run of [...(fleetView?.members.map((member) => member.id) ?? []), id]) {
+      this.recordings.delete(run);
+      this.targets.delete(run);
+      await rm(recordingPath(this.home, run), { force: true });
+    }
     this.announce(true);
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.own.keys()].map((id) => this.stop(id)));
-  }
-
-  private adopt(run: OwnRun, active: ActiveRun): string {
-    const { id } = active.recording.state;
-    run.active = active;
-    this.own.set(id, run);
-    this.recordings.set(id, Promise.resolve(active.recording));
-    const unsubscribe = active.recording.subscribe(({ type }) => this.announce(type !== 'log'));
-    const release = (): void => {
-      delete run.active;
-      unsubscribe();
-      this.announce(true);
-    };
-    // Why a run failed is in its recording, which is where the window reads it.
-    active.done.then(release, release);
-    return id;
   }
 
   private announce(affectsList: boolean): void {
@@ -174,8 +180,8 @@ export class OpenRuns {
   }
 
   private async targetInLedger(id: string): Promise<SshTarget> {
-    const entry = await readLedgerEntry(this.home, id);
+    const { entry, member } = (await findOwnInstance(this.home, id)) ?? {};
     if (!entry) throw new Error('There is no instance to log in to.');
-    return launchedTarget(new Ledger(this.home, entry));
+    return launchedTarget(new Ledger(this.home, entry, { isReadOnly: true }), member);
   }
 }

@@ -4,6 +4,7 @@ import { editorSchema } from '../../app/cloud-config/editor-schema.ts';
 import { bytesSerializer } from '../../app/contract/bytes-serializer.ts';
 import { CLOUD_IDS } from '../../app/contract/launch-terms.ts';
 import { CARRIERS } from '../../app/delivery/carriers.ts';
+import { readHosts } from '../../app/fleet/hosts-file.ts';
 import { TARGETS, TARGET_IDS } from '../../app/lint/targets.ts';
 import { TEMPLATES } from '../../app/lint/templates.ts';
 import { fromStoredBytes, toStoredBytes } from '../../app/run/stored-files.ts';
@@ -11,7 +12,9 @@ import { version } from '../../package.json';
 import { loadCloud } from '../providers/registry.ts';
 import { examineSandbox } from '../providers/sandbox/doctor.ts';
 import { SANDBOX_FORM } from '../providers/sandbox/sandbox.ts';
+import { startAttach } from '../runs/attach.ts';
 import { recordExplanation } from '../runs/explain.ts';
+import { startLaunch } from '../runs/launch.ts';
 import { listRuns } from '../runs/list.ts';
 import type { RunList } from '../runs/list.ts';
 import { filesOfRun, unpacked } from '../runs/run-files.ts';
@@ -20,6 +23,7 @@ import { api } from './calls.ts';
 import { accounts, clouds, presets } from './cloud-calls.ts';
 import { openBytes, openPath, readUsersFile, saveDocument, usersPath } from './documents.ts';
 import { loadDraft, saveDraft } from './draft.ts';
+import { fleets } from './fleet-calls.ts';
 import { listFolder } from './folders.ts';
 import { whenChanged } from './long-poll.ts';
 
@@ -52,13 +56,21 @@ const runs = {
   follow: api.runs.follow.handler(({ input, context }) =>
     whenChanged(() => context.runs.view(input.id), input.tag, context.runs.changes, context.signal),
   ),
-  launch: api.runs.launch.handler(async ({ input, context }) => ({ id: await context.runs.launch(input) })),
+  launch: api.runs.launch.handler(async ({ input, context }) => ({
+    id: context.runs.adopt(await startLaunch(context.home, input)),
+  })),
   resume: api.runs.resume.handler(({ input, context }) => context.runs.resume(input.id)),
   sshCommand: api.runs.sshCommand.handler(async ({ input, context }) =>
     asCommandLine(['ssh', ...(await sshArguments(context.home, input.id))]),
   ),
-  attach: api.runs.attach.handler(async ({ input: { passphrase, ...request }, context }) => ({
-    id: await context.runs.attach({ ...request, askPassphrase: async () => passphrase }),
+  attach: api.runs.attach.handler(async ({ input: { hosts, passphrase, ...request }, context }) => ({
+    id: context.runs.adopt(
+      await startAttach(context.home, {
+        ...request,
+        destinations: readHosts(hosts, 'Hosts'),
+        askPassphrase: async () => passphrase,
+      }),
+    ),
   })),
   explain: api.runs.explain.handler(async ({ input, context }) => ({
     id: (await recordExplanation(context.home, input)).state.id,
@@ -127,6 +139,7 @@ export const router = api.router({
   accounts,
   presets,
   clouds,
+  fleets,
   runs,
   logs,
   terminal,

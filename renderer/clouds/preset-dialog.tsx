@@ -22,7 +22,7 @@ import { listAccounts, showAccounts } from './accounts-dialog.tsx';
 import './clouds.css';
 import { NetworkFields } from './network-fields.tsx';
 import { Picker } from './picker.tsx';
-import { choosePreset, chosenIn, loadPresets, useClouds } from './store.ts';
+import { choosePreset, chosenIn, formOf, loadPresets, useClouds } from './store.ts';
 import { useAnswer } from './use-answer.ts';
 
 const TTLS = [1800, 3600, 7200, 28_800, 86_400, 604_800];
@@ -30,6 +30,12 @@ const TTLS = [1800, 3600, 7200, 28_800, 86_400, 604_800];
 /** True if a preset was saved. Without `preset`, a new one is made. */
 export async function editPreset(form: CloudForm, preset: Preset | null): Promise<boolean> {
   return (await ask<true>((close) => <PresetDialog form={form} saved={preset} close={close} />)) ?? false;
+}
+
+/** For a cloud that has no preset yet, the user makes one first. False if they back out. */
+export async function requirePreset(provider: string): Promise<boolean> {
+  const form = formOf(provider);
+  return !form || useClouds.getState().preset !== null || editPreset(form, null);
 }
 
 function newPreset({ id }: CloudForm): Preset {

@@ -12,8 +12,8 @@ export function remindOfInstances(): void {
   const warned = new Set<string>();
   setInterval(() => {
     const now = Date.now();
-    for (const { id, name, exists, order, startedAt } of useRuns.getState().runs) {
-      if (!exists || !order?.expiresAt || warned.has(id)) continue;
+    for (const { id, name, exists, order, startedAt, fleet } of useRuns.getState().runs) {
+      if (!exists || fleet || !order?.expiresAt || warned.has(id)) continue;
       if (now < warningTime(Date.parse(startedAt), Date.parse(order.expiresAt))) continue;
       warned.add(id);
       const text = `${name} is destroyed when its time to live ends: ${formatTimeLeft(order.expiresAt, now)}.`;

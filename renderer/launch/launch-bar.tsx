@@ -6,6 +6,8 @@ import { PresetLine } from '../clouds/preset-line.tsx';
 import { choosePreset, formOf, useClouds } from '../clouds/store.ts';
 import { info } from '../connection/api.ts';
 import { useSettings } from '../document/store.ts';
+import { MoreMenu } from '../fleets/more-menu.tsx';
+import { useSandboxImages } from './sandbox-images.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { ask } from '../ui/dialog.tsx';
 import { Select } from '../ui/fields.tsx';
@@ -39,6 +41,7 @@ export function LaunchBar(): ReactNode {
           onClick={() => void ask((close) => <OptionsDialog close={close} />)}
         />
         <span className="fill" />
+        <MoreMenu provider={provider} />
         <Button
           icon={Play}
           look="primary"
@@ -88,7 +91,7 @@ function PresetChoice({ preset: { provider, name } }: { preset: Preset }): React
 /** Outside the sandbox, it only tells lint what kind of image to expect. */
 function ImageChoice(): ReactNode {
   const { provider, image, target } = useSettings();
-  const { images } = info.sandbox;
+  const images = useSandboxImages((state) => state.images);
   return provider === 'sandbox' ? (
     <Select
       aria-label="Image"

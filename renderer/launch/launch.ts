@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { LaunchOptions } from '../../app/contract/launch.ts';
 import type { Project } from '../../app/contract/project.ts';
-import { editPreset } from '../clouds/preset-dialog.tsx';
+import { requirePreset } from '../clouds/preset-dialog.tsx';
 import { formOf, useClouds } from '../clouds/store.ts';
 import { api, codeOf, messageOf } from '../connection/api.ts';
 import { currentProject, useDocument, useSettings } from '../document/store.ts';
@@ -46,7 +46,15 @@ export function launchRequest(provider: string): {
   const where =
     preset?.provider === provider
       ? { ...preset, preset: preset.name }
-      : { provider, image: image || undefined, user: user || undefined, offline, fault };
+      : {
+          provider,
+          ...(provider === 'sandbox' && {
+            image: image || undefined,
+            user: user || undefined,
+            offline,
+            fault,
+          }),
+        };
   const how = {
     gzip,
     verbatim,
@@ -61,16 +69,20 @@ export function launchRequest(provider: string): {
 
 export async function launch(
   provider: string = launchProvider(useSettings.getState().provider),
+  shape: Partial<LaunchOptions> = {},
 ): Promise<void> {
   if (useLaunch.getState().isStarting) return;
   useLaunch.setState({ isStarting: true });
   askToNotify();
   try {
-    const form = formOf(provider);
-    if (form && !useClouds.getState().preset && !(await editPreset(form, null))) return;
+    if (!(await requirePreset(provider))) return;
     const { parts } = useDocument.getState();
-    const id = await start(provider, {});
-    if (id === null) return;
+    const { userData, options } = launchRequest(provider);
+    const { id } =
+      (await withOverrides((overrides) =>
+        api.runs.launch({ userData, options: { ...options, ...shape, ...overrides } }),
+      )) ?? {};
+    if (id === undefined) return;
     rememberSources(id, parts);
     selectRun(id);
     const { replacing } = useLaunch.getState();
@@ -82,14 +94,17 @@ export async function launch(
   }
 }
 
-async function start(provider: string, overrides: Partial<LaunchOptions>): Promise<string | null> {
-  const { userData, options } = launchRequest(provider);
+/** Sends a request again for each refusal that the user overrules. Null if they do not. */
+export async function withOverrides<Answer>(
+  send: (overrides: Partial<LaunchOptions>) => Promise<Answer>,
+  overrides: Partial<LaunchOptions> = {},
+): Promise<Answer | null> {
   try {
-    return (await api.runs.launch({ userData, options: { ...options, ...overrides } })).id;
+    return await send(overrides);
   } catch (error) {
     const override = OVERRIDES[String(codeOf(error))];
-    if (!override) throw error;
+    if (!override || Object.keys(override.options).every((name) => name in overrides)) throw error;
     const insists = await confirm(override.title, messageOf(error), override.yes);
-    return insists ? start(provider, { ...overrides, ...override.options }) : null;
+    return insists ? withOverrides(send, { ...overrides, ...override.options }) : null;
   }
 }

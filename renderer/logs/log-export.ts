@@ -2,10 +2,9 @@ import Anser from 'anser';
 import { MAX_ROWS_PER_READ } from '../../app/contract/logs.ts';
 import type { LogView } from '../../app/contract/logs.ts';
 import { plural } from '../../app/contract/wording.ts';
-import { api, info } from '../connection/api.ts';
-import { pickPath } from '../files/picker.tsx';
-import { confirm } from '../ui/dialog.tsx';
-import { copyText, toast } from '../ui/toasts.tsx';
+import { api } from '../connection/api.ts';
+import { saveAsFile } from '../files/save-as-file.ts';
+import { copyText } from '../ui/toasts.tsx';
 
 const FILE_NAMES = {
   output: 'cloud-init-output.log',
@@ -27,12 +26,8 @@ export async function copyLog(view: LogView): Promise<void> {
   copyText(text, `${total > rows.length ? 'the last ' : ''}${plural(rows.length, 'line')}`);
 }
 
-export async function saveLog({ id, source }: LogView): Promise<void> {
-  const path = await pickPath('save', 'Save the whole log', FILE_NAMES[source]);
-  if (!path) return;
-  const write = (overwrite: boolean): Promise<boolean> => api.logs.save({ id, source, path, overwrite });
-  const isSaved =
-    (await write(info.hasNativeDialogs)) ||
-    ((await confirm('Replace it?', `${path} exists.`, 'Replace')) && (await write(true)));
-  if (isSaved) toast('good', `Saved ${path}.`);
+export function saveLog({ id, source }: LogView): Promise<void> {
+  return saveAsFile('Save the whole log', FILE_NAMES[source], (path, overwrite) =>
+    api.logs.save({ id, source, path, overwrite }),
+  );
 }

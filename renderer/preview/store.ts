@@ -6,6 +6,7 @@ import { chosenIn, useClouds } from '../clouds/store.ts';
 import { api, info, messageOf } from '../connection/api.ts';
 import { coalesced } from '../connection/pacing.ts';
 import { currentProject, useDocument, useSettings } from '../document/store.ts';
+import { useSandboxImages } from '../launch/sandbox-images.ts';
 
 export const usePreview = create<{ view: PreviewRequest['view']; preview: Preview }>(() => ({
   view: 'wire',
@@ -14,7 +15,7 @@ export const usePreview = create<{ view: PreviewRequest['view']; preview: Previe
 
 export function previewRequest(view: PreviewRequest['view']): PreviewRequest {
   const { provider, image, target, gzip, verbatim, trace } = useSettings.getState();
-  const { images } = info.sandbox;
+  const { images } = useSandboxImages.getState();
   const { preset, catalog } = useClouds.getState();
   const chosen =
     provider === 'sandbox'

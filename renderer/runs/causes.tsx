@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { RunView } from '../../app/contract/views.ts';
 import { formatPlace } from '../../app/contract/wording.ts';
-import type { Cause } from '../../app/run/events.ts';
+import type { Cause, StepResult } from '../../app/run/events.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { Prose, ToneIcon } from '../ui/tone.tsx';
 import type { Tone } from '../ui/tone.tsx';
@@ -30,19 +30,34 @@ export function Causes({ run }: { run: RunView }): ReactNode {
       </ol>
       <div className="stack">
         <Custody run={run} />
-        {checks.length > 0 && <h3>Checks</h3>}
-        {checks.map(({ command, result }) => (
-          <div key={command} className="cause">
-            <ToneIcon
-              tone={!result ? 'idle' : result.exitCode === 0 ? 'good' : 'bad'}
-              label={result ? `exit ${result.exitCode}` : 'not run'}
-            />
-            <code>{command}</code>
-            {result?.output && <pre className="code-block">{result.output}</pre>}
-          </div>
-        ))}
+        <Results title="Steps" rows={run.steps.map(({ label, result }) => ({ command: label, result }))} />
+        <Results title="Checks" rows={checks} />
       </div>
     </div>
+  );
+}
+
+function Results({
+  title,
+  rows,
+}: {
+  title: string;
+  rows: { command: string; result: StepResult | null }[];
+}): ReactNode {
+  return (
+    <>
+      {rows.length > 0 && <h3>{title}</h3>}
+      {rows.map(({ command, result }, index) => (
+        <div key={index} className="cause">
+          <ToneIcon
+            tone={!result ? 'idle' : result.exitCode === 0 ? 'good' : 'bad'}
+            label={result ? `exit ${result.exitCode}` : 'not run'}
+          />
+          <code>{command}</code>
+          {result?.output && <pre className="code-block">{result.output}</pre>}
+        </div>
+      ))}
+    </>
   );
 }
 

@@ -10,9 +10,9 @@ export function askToNotify(): void {
 export function announceEndedRuns(): void {
   useRuns.subscribe((now, before) => {
     if (now.runs === before.runs) return;
-    for (const { id, name, verdict, phase, exists } of now.runs) {
+    for (const { id, name, verdict, phase, exists, fleet } of now.runs) {
       const wasWatching = before.runs.some((run) => run.id === id && run.phase === 'watching');
-      if (!wasWatching || !verdict) continue;
+      if (!wasWatching || !verdict || fleet) continue;
       const { tone, label } = describeStatus(verdict, phase);
       if (id !== now.selectedId) toast(tone, `${label}: ${name}`);
       notify(id, `${label}: ${name}`, exists ? 'The instance is still running.' : '');

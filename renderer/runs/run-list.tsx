@@ -11,14 +11,22 @@ import { useNow } from './use-now.ts';
 const MINUTE_MS = 60_000;
 
 export function RunList(): ReactNode {
-  const runs = useRuns((state) => state.runs);
+  const all = useRuns((state) => state.runs);
+  // A fleet stands for its members.
+  const runs = all.filter(({ fleet }) => !all.some(({ id }) => id === fleet));
   const problems = useRuns((state) => state.problems);
   const running = runs.filter(({ exists }) => exists);
   return (
     <>
       <Section
         title="Runs"
-        action={running.length > 0 && <span className="badge warning">{running.length} running</span>}
+        action={
+          running.length > 0 && (
+            <span className="badge warning">
+              {running.reduce((sum, { usage }) => sum + usage.instances, 0)} running
+            </span>
+          )
+        }
         hint="Launches and watched hosts appear here."
       >
         {/* What may still cost money comes first. */}
@@ -37,7 +45,7 @@ export function RunList(): ReactNode {
 
 function RunItem({ run }: { run: RunListing }): ReactNode {
   const { id, name, verdict, phase, exists, startedAt, order } = run;
-  const isSelected = useRuns(({ selectedId }) => selectedId === id);
+  const isSelected = useRuns(({ selectedId, run: shown }) => selectedId === id || shown?.fleet === id);
   const age = useNow(MINUTE_MS / 4) - Date.parse(startedAt);
   const { tone, label } = describeStatus(verdict, phase);
   return (
@@ -49,7 +57,7 @@ function RunItem({ run }: { run: RunListing }): ReactNode {
           <small className="clip">
             {label} · {age < 2 * MINUTE_MS ? 'just now' : `${formatDuration(age)} ago`}
           </small>
-          {exists && order && <Billing order={order} since={Date.parse(startedAt)} />}
+          {exists && order && <Billing order={order} usage={run.usage} since={Date.parse(startedAt)} />}
         </span>
         {exists && !order && <span className="badge warning">running</span>}
       </button>

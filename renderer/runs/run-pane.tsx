@@ -1,10 +1,11 @@
-import { Power, SquareTerminal } from 'lucide-react';
+import { ArrowLeft, Power, SquareTerminal } from 'lucide-react';
 import { Suspense, lazy, useState } from 'react';
 import type { ReactNode } from 'react';
 import { LOG_SOURCES } from '../../app/contract/run-terms.ts';
 import type { RunView } from '../../app/contract/views.ts';
 import { formOf } from '../clouds/store.ts';
 import { api } from '../connection/api.ts';
+import { FleetPane } from '../fleets/fleet-pane.tsx';
 import { LogViewer } from '../logs/log-viewer.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Tabs } from '../ui/tabs.tsx';
@@ -17,7 +18,7 @@ import { askToExplain } from './explain-dialog.tsx';
 import { Milestones } from './milestones.tsx';
 import './runs.css';
 import { hasUserData } from './status.ts';
-import { useRuns } from './store.ts';
+import { selectRun, useRuns } from './store.ts';
 import type { RunTab } from './store.ts';
 import { Timeline } from './timeline.tsx';
 import { Trace } from './trace.tsx';
@@ -32,7 +33,9 @@ export function RunPane(): ReactNode {
   const isLoading = useRuns(({ selectedId }) => selectedId !== null);
   return (
     <section className="pane" aria-label="Run">
-      {run ? <Run key={run.id} run={run} /> : !isLoading && <NoRun />}
+      {run?.fleetView && <FleetPane key={run.id} run={run} fleet={run.fleetView} />}
+      {run && !run.fleetView && <Run key={run.id} run={run} />}
+      {!run && !isLoading && <NoRun />}
     </section>
   );
 }
@@ -66,6 +69,9 @@ function Run({ run }: { run: RunView }): ReactNode {
   return (
     <>
       <div className="bar run-heading">
+        {run.fleet && (
+          <IconButton icon={ArrowLeft} label="Back to the fleet" onClick={() => selectRun(run.fleet)} />
+        )}
         <strong className="clip" title={run.id}>
           {run.name}
         </strong>
@@ -86,8 +92,14 @@ function Run({ run }: { run: RunView }): ReactNode {
         <div className="bar">
           <Tabs label="Run" tabs={tabsOf(run)} selected={tab} onSelect={select} />
           <span className="fill" />
-          {run.exists && run.order && <Billing order={run.order} since={run.startedAt} />}
-          {run.exists && run.host && (
+          {run.exists && run.order && (
+            <Billing
+              order={run.order}
+              usage={{ instances: 1, since: run.startedAt, earlierMs: 0 }}
+              since={run.startedAt}
+            />
+          )}
+          {run.hasKey && run.host && (
             <IconButton
               icon={SquareTerminal}
               label="Copy the ssh command"

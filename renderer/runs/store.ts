@@ -58,7 +58,7 @@ export function followRunList(): void {
   const onList = (list: Pick<RunsState, 'runs' | 'problems'>): void => {
     useRuns.setState(list);
     // After a crash or a reload, whatever still runs is what matters most.
-    const live = list.runs.find(({ exists, phase }) => exists || phase === 'watching');
+    const live = list.runs.find(({ exists, phase, fleet }) => !fleet && (exists || phase === 'watching'));
     if (isFirst && live) selectRun(live.id);
     isFirst = false;
   };

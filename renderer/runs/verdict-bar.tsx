@@ -1,8 +1,10 @@
 import { Play, Square, Trash2, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { tallyOf } from '../../app/contract/fleets.ts';
+import type { FleetView } from '../../app/contract/fleets.ts';
 import { WAIT_LABELS } from '../../app/contract/run-terms.ts';
 import type { RunView } from '../../app/contract/views.ts';
-import { formatDuration, formatPlace, plural } from '../../app/contract/wording.ts';
+import { describeBaked, formatDuration, formatPlace, plural } from '../../app/contract/wording.ts';
 import { api } from '../connection/api.ts';
 import { fixAndRelaunch } from '../launch/relaunch.tsx';
 import { Button } from '../ui/button.tsx';
@@ -15,14 +17,17 @@ import { destroyInstance, selectRun } from './store.ts';
 import { useNow } from './use-now.ts';
 
 export function VerdictBar({ run }: { run: RunView }): ReactNode {
-  const status = describeStatus(run.outcome?.verdict ?? null, run.phase);
+  // A group that is followed has a verdict for as long as all of its members have one.
+  const settled = run.fleetView?.isComplete ? run.fleetView.verdict : null;
+  const status = describeStatus(run.outcome?.verdict ?? settled, run.phase);
   const isRemoving = run.isDestroying && run.wait?.name === 'destroy';
-  const tone = isRemoving ? 'busy' : run.aborted && run.aborted.code !== 'interrupted' ? 'bad' : status.tone;
+  const isWaiting = isRemoving || (run.phase === 'watching' && !settled);
+  const tone = isWaiting ? 'busy' : run.aborted && run.aborted.code !== 'interrupted' ? 'bad' : status.tone;
   return (
     <div className={`verdict-bar tinted ${toneClass(tone)}`}>
       <ToneIcon tone={tone} />
-      {run.phase === 'watching' || isRemoving ? (
-        <Waiting wait={run.wait} />
+      {isWaiting ? (
+        <Waiting wait={run.wait} tally={run.fleetView && tallyOf(run.fleetView)} />
       ) : (
         <output className="fill scroll" data-testid="verdict">
           <strong className="toned">{status.label}</strong> · <Prose text={explain(run)} />
@@ -33,22 +38,24 @@ export function VerdictBar({ run }: { run: RunView }): ReactNode {
   );
 }
 
-function Waiting({ wait }: Pick<RunView, 'wait'>): ReactNode {
+function Waiting({ wait, tally }: Pick<RunView, 'wait'> & { tally: string | null }): ReactNode {
   const now = useNow(500);
   return (
     <p className="fill clip" title={wait?.hint} data-testid="waiting">
-      <strong>{wait ? WAIT_LABELS[wait.name] : 'Starting'}</strong>{' '}
+      <strong>{wait ? WAIT_LABELS[wait.name] : tally ? 'Watching' : 'Starting'}</strong>{' '}
       {wait && (
         <>
           <span className="muted elapsed">{formatDuration(now - wait.since)}</span> {wait.hint}
         </>
-      )}
+      )}{' '}
+      {tally}
     </p>
   );
 }
 
 function explain(run: RunView): string {
   const { outcome, aborted, checks, createdAt, endedAt } = run;
+  if (run.fleetView) return explainFleet(run, run.fleetView);
   if (!outcome) return aborted?.message ?? 'The process that watched this run ended before it did.';
   const [first, ...others] = outcome.causes;
   if (first) {
@@ -57,6 +64,8 @@ function explain(run: RunView): string {
   }
   const duration = createdAt && endedAt ? `It took ${formatDuration(endedAt - createdAt)}.` : '';
   return [
+    run.baked && describeBaked(run.baked),
+    run.notes.find(({ code }) => code === 'not-baked')?.message,
     duration,
     hasUserData(run) && run.delivery?.message,
     run.startupScript && 'The startup script ended well.',
@@ -66,8 +75,25 @@ function explain(run: RunView): string {
     .join(' ');
 }
 
+function explainFleet({ outcome, aborted, phase }: RunView, fleet: FleetView): string {
+  const failure = aborted?.code === 'interrupted' && fleet.isComplete ? undefined : aborted?.message;
+  const following = phase === 'watching' && 'Members that the cloud adds are watched too.';
+  return [failure, outcome?.causes[0]?.message, tallyOf(fleet), following].filter(Boolean).join(' ');
+}
+
 function Actions({ run }: { run: RunView }): ReactNode {
-  const { id, outcome, phase, exists, isOurs, isDestroying, provider } = run;
+  const { id, outcome, phase, exists, isOurs, isDestroying, provider, kind, fleet } = run;
+  // A fleet has no ledger entry of its own, so its members are what is resumed.
+  const unfinished =
+    kind === 'fleet'
+      ? (run.fleetView?.members.filter(({ verdict }) => !verdict).map((member) => member.id) ?? [])
+      : [id];
+  const canResume =
+    exists &&
+    phase !== 'watching' &&
+    !isDestroying &&
+    unfinished.length > 0 &&
+    (!outcome || kind === 'group');
   const cause = outcome?.causes.find(({ file }) => file !== null);
   return (
     <div className="row actions">
@@ -76,18 +102,21 @@ function Actions({ run }: { run: RunView }): ReactNode {
           {cause.line ? `Go to line ${cause.line}` : 'Go to file'}
         </Button>
       )}
-      {cause?.file && provider && (
+      {cause?.file && provider && !fleet && (
         <Button icon={Wrench} onClick={() => attempt(fixAndRelaunch({ id, provider }, cause))}>
           Fix and relaunch
         </Button>
       )}
-      {isOurs && phase === 'watching' && (
+      {isOurs && !fleet && phase === 'watching' && (
         <Button icon={Square} onClick={() => attempt(api.runs.stop({ id }))}>
           Stop watching
         </Button>
       )}
-      {exists && !outcome && phase !== 'watching' && !isDestroying && (
-        <Button icon={Play} onClick={() => attempt(api.runs.resume({ id }))}>
+      {canResume && (
+        <Button
+          icon={Play}
+          onClick={() => unfinished.forEach((other) => attempt(api.runs.resume({ id: other })))}
+        >
           Resume
         </Button>
       )}
@@ -101,7 +130,7 @@ function Actions({ run }: { run: RunView }): ReactNode {
           {isDestroying ? 'Destroying…' : 'Destroy'}
         </Button>
       )}
-      {!exists && phase !== 'watching' && (
+      {!exists && !fleet && phase !== 'watching' && (
         <Button look="quiet" onClick={() => attempt(forget(run))}>
           Delete recording
         </Button>

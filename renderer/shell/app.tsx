@@ -7,6 +7,7 @@ import { useConnection } from '../connection/api.ts';
 import { restoreDraft } from '../document/draft.ts';
 import { EditorPane } from '../editor/editor-pane.tsx';
 import { DropTarget } from '../files/drop.tsx';
+import { followBakedImages } from '../launch/sandbox-images.ts';
 import { PreviewPane } from '../preview/preview-pane.tsx';
 import { followDocument } from '../preview/store.ts';
 import { announceEndedRuns } from '../runs/notify.ts';
@@ -26,6 +27,7 @@ const INVITATION_HEIGHT = 210;
 export async function startApp(): Promise<void> {
   await restoreDraft();
   followPresets();
+  followBakedImages();
   followDocument();
   followRunList();
   announceEndedRuns();

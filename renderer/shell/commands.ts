@@ -18,7 +18,7 @@ const COMMANDS: Record<CommandId, () => Promise<void>> = {
   'save-as-project': saveAsProject,
   decode: () => decodeIntoEditor(),
   launch: () => launch(),
-  attach: askToAttach,
+  attach: () => askToAttach(),
   explain: () => askToExplain([]),
 };
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
+import type { AskPassphrase } from '../../ssh/identities.ts';
 import { say } from './output.ts';
 
 export function hasTerminal(): boolean {
@@ -28,4 +29,16 @@ export async function askSecret(message: string): Promise<string | undefined> {
 export async function confirm(lines: string[], question: string): Promise<boolean> {
   for (const line of lines) say('', line);
   return /^y(?:es)?$/i.test((await askLine(`${question} [y/N] `))?.trim() ?? '');
+}
+
+/** Asks once for each key, however many hosts use it. */
+export function passphraseAsker(): AskPassphrase {
+  const answers = new Map<string, string>();
+  return async (keyFile) => {
+    const known = process.env['FIRSTBOOT_KEY_PASSPHRASE'] ?? answers.get(keyFile);
+    if (known !== undefined || !process.stdin.isTTY) return known;
+    const answer = await askSecret(`Passphrase for ${keyFile}:`);
+    if (answer !== undefined) answers.set(keyFile, answer);
+    return answer;
+  };
 }

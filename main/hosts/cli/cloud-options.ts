@@ -1,9 +1,11 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Command } from 'commander';
 import { CLOUD_IDS, MAX_TTL_SECONDS, MY_ADDRESS } from '../../../app/contract/launch-terms.ts';
-import { parsePort } from './options.ts';
+import { gzipOption, parsePort, variableOption, withWaitOptions } from './options.ts';
 
 export interface PlacementFlags {
+  provider?: string;
+  preset?: string;
   account?: string;
   region?: string;
   size?: string;
@@ -28,9 +30,33 @@ export function cloudOption(description: string): Option {
   return new Option('--provider <id>', description).choices(CLOUD_IDS);
 }
 
+export function presetOption(): Option {
+  return new Option('--preset <name>', 'remembered choices, which the other options override');
+}
+
+export function withUserDataOptions(command: Command): Command {
+  return command
+    .option('--startup-script <file>', "a script for Google's startup-script; elsewhere, one more part")
+    .addOption(gzipOption())
+    .addOption(variableOption());
+}
+
+/** For the commands that boot something. */
+export function withLaunchOptions(command: Command): Command {
+  withUserDataOptions(withPlacementOptions(command.addOption(presetOption())))
+    .option('-y, --yes', 'agree to a paid launch')
+    .option('--force', 'launch despite lint errors')
+    .addOption(
+      new Option('--verbatim', "send the file's exact bytes; implies --force").conflicts(['trace', 'var']),
+    )
+    .option('--trace', "record each command's line, exit status and duration")
+    .option('--offline', 'give the sandbox guest no network');
+  return withWaitOptions(command);
+}
+
 export function withPlacementOptions(command: Command): Command {
   return command
-    .option('--image <id>', 'in the sandbox: debian-13 (default), debian-12 or ubuntu-24.04')
+    .option('--image <id>', 'in the sandbox: debian-13 (default), debian-12, ubuntu-24.04 or baked:NAME')
     .option('--user <name>', "log in as this user instead of the image's default one")
     .optionsGroup('On a cloud:')
     .option('--account <name>', 'one that "firstboot accounts" lists; by default, the first')

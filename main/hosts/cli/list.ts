@@ -18,15 +18,22 @@ export async function run(flags: JsonFlag & { all?: boolean }): Promise<number> 
   return 0;
 }
 
-function costOf({ exists, order, startedAt }: RunListing): number | null {
-  return exists && order ? costSoFar(order.hourlyPrice, Date.parse(startedAt), Date.now()) : null;
+function costOf({ exists, order, usage }: RunListing): number | null {
+  return exists && order ? costSoFar(order.hourlyPrice, usage, Date.now()) : null;
 }
 
 function toRow(listing: RunListing): string[] {
-  const { id, name, provider, host, startedAt, verdict, phase, exists, order } = listing;
+  const { id, name, provider, host, startedAt, verdict, phase, exists, order, kind, usage } = listing;
   const cost = costOf(listing);
   const age = formatDuration(Date.now() - Date.parse(startedAt));
-  const instance = provider === null ? '-' : exists ? 'exists' : 'destroyed';
+  const instance =
+    provider === null
+      ? '-'
+      : exists
+        ? kind === 'run'
+          ? 'exists'
+          : `${kind} of ${usage.instances}`
+        : 'destroyed';
   return [
     id,
     name,

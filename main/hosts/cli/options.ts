@@ -2,8 +2,10 @@ import { InvalidArgumentError, Option } from 'commander';
 import type { Command } from 'commander';
 import {
   DEFAULT_CHECK_RETRY_SECONDS,
+  DEFAULT_PARALLEL,
   DEFAULT_TIMEOUT_SECONDS,
   GZIP_MODES,
+  MAX_FLEET_SIZE,
   MAX_TIMEOUT_SECONDS,
 } from '../../../app/contract/launch-terms.ts';
 import { VERDICTS } from '../../../app/contract/verdicts.ts';
@@ -30,6 +32,12 @@ export interface WaitFlags extends ReportFlags {
   checkRetry: number;
   timeout: number;
   allowEmpty?: boolean;
+  steps?: StepFlag[];
+}
+
+export interface StepFlag {
+  kind: 'run' | 'upload';
+  text: string;
 }
 
 export function jsonOption(): Option {
@@ -82,7 +90,23 @@ export function withWaitOptions(command: Command): Command {
       (text) => parseSeconds(text, 0.001),
       DEFAULT_TIMEOUT_SECONDS,
     )
-    .option('--allow-empty', 'accept user-data that is empty');
+    .option('--allow-empty', 'accept user-data that is empty')
+    .addOption(
+      stepOption('upload', '<file:/path>', 'put a file on the guest once cloud-init has ended (repeatable)'),
+    )
+    .addOption(
+      stepOption(
+        'run',
+        '<command>',
+        'run it as root once cloud-init has ended, before the checks (repeatable)',
+      ),
+    )
+    .option(
+      '--parallel <number>',
+      'how many members do those steps at once',
+      countParser(1, MAX_FLEET_SIZE),
+      DEFAULT_PARALLEL,
+    );
   return withReportOptions(command);
 }
 
@@ -92,6 +116,22 @@ export function withReportOptions(command: Command): Command {
     .option('-v, --verbose', 'show the console, cloud-init.log and all of the output')
     .option('-q, --quiet', 'show no progress and no logs')
     .addOption(jsonOption());
+}
+
+/** Both kinds go into one list, because their order matters. */
+function stepOption(kind: StepFlag['kind'], argument: string, description: string): Option {
+  const option = new Option(`--${kind} ${argument}`, description).argParser(
+    (text, earlier: StepFlag[] | undefined) => [...(earlier ?? []), { kind, text }],
+  );
+  option.attributeName = () => 'steps';
+  return option;
+}
+
+export function countParser(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
 }
 
 function parseSeconds(text: string, least: number): number {

@@ -21,7 +21,7 @@ export async function list(flags: JsonFlag): Promise<number> {
 }
 
 export async function save(name: string, flags: PlacementFlags & JsonFlag): Promise<number> {
-  const preset = parseOrRefuse(presetSchema, { ...(await placementOf(flags, undefined)), name });
+  const preset = parseOrRefuse(presetSchema, { ...(await placementOf(findHome(), flags)), name });
   await checkAndSavePreset(findHome(), preset);
   if (flags.json) printJson({ preset });
   else print('', `Saved "${preset.name}".`);

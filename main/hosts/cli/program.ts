@@ -1,11 +1,13 @@
 import { Command, CommanderError, Option } from 'commander';
-import { FAULTS } from '../../../app/contract/launch-terms.ts';
+import { FAULTS, MAX_COUNT } from '../../../app/contract/launch-terms.ts';
 import { TARGET_IDS } from '../../../app/lint/targets.ts';
 import { version } from '../../../package.json';
 import { defineCloudCommands } from './cloud-commands.ts';
-import { withPlacementOptions } from './cloud-options.ts';
+import { withLaunchOptions } from './cloud-options.ts';
 import { usage } from './failure.ts';
+import { defineFleetCommands, defineProjectExport } from './fleet-commands.ts';
 import {
+  countParser,
   failOnOption,
   gzipOption,
   jsonOption,
@@ -49,9 +51,11 @@ export async function runProgram(args: string[]): Promise<number> {
   defineFileCommands(define);
   defineRunCommands(define);
   defineHousekeeping(define);
-  defineCloudCommands(define, (name, description) =>
-    definerFor(program.command(name).description(description)),
-  );
+  const defineIn: DefineIn = (name, description) =>
+    definerFor(program.command(name).description(description));
+  defineCloudCommands(define, defineIn);
+  defineFleetCommands(define, defineIn);
+  defineProjectExport(defineIn('export', 'write a project or a run for use elsewhere'));
 
   try {
     await program.parseAsync(args, { from: 'user' });
@@ -90,25 +94,12 @@ function defineRunCommands(define: Define): void {
     'launch [file...]',
     'boot the user-data, watch cloud-init and give a verdict',
     () => import('./launch.ts'),
-  )
-    .addOption(providerOption('where to launch (default: sandbox)'))
-    .option('--preset <name>', 'remembered choices, which the other options override');
-  withWaitOptions(
-    withPlacementOptions(launch)
-      .option('--startup-script <file>', "a script for Google's startup-script; elsewhere, one more part")
-      .option('--dry-run', 'print the create request, and send nothing')
-      .option('-y, --yes', 'agree to a paid launch')
-      .option('--rm', 'destroy the instance on any outcome')
-      .option('--force', 'launch despite lint errors')
-      .addOption(
-        new Option('--verbatim', "send the file's exact bytes; implies --force").conflicts(['trace', 'var']),
-      )
-      .option('--trace', "record each command's line, exit status and duration")
-      .addOption(gzipOption())
-      .option('--offline', 'give the sandbox guest no network')
-      .addOption(new Option('--fault <kind>', 'simulate damage on the way to the sandbox').choices(FAULTS))
-      .addOption(variableOption()),
   );
+  withLaunchOptions(launch.addOption(providerOption('where to launch (default: sandbox)')))
+    .option('--count <number>', 'launch this many, as a fleet', countParser(1, MAX_COUNT))
+    .option('--dry-run', 'print the create request, and send nothing')
+    .option('--rm', 'destroy the instance on any outcome')
+    .addOption(new Option('--fault <kind>', 'simulate damage on the way to the sandbox').choices(FAULTS));
 
   withReportOptions(
     define(
@@ -120,10 +111,20 @@ function defineRunCommands(define: Define): void {
 
   withWaitOptions(
     define(
-      'watch <[user@]host...>',
-      'attach to hosts over SSH and give a verdict',
+      'watch [host...]',
+      'attach to hosts ([user@]host[:port]) over SSH and give a verdict',
       () => import('./watch.ts'),
     )
+      .option('--hosts <file>', 'more hosts, one a line')
+      .addOption(
+        new Option('--id <id>', 'what Firstboot launched under this id, instead of hosts').conflicts([
+          'hosts',
+          'identity',
+          'port',
+          'config',
+          'expect',
+        ]),
+      )
       .option('-i, --identity <file>', 'a private key')
       .option('-p, --port <number>', 'the SSH port', parsePort)
       .option('-F, --config <file>', 'an ssh configuration, instead of ~/.ssh/config')

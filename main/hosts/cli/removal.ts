@@ -1,10 +1,8 @@
 import type { OnProgress } from '../../providers/provider.ts';
+import { DESTROYS_AT_ONCE } from '../../runs/destroy.ts';
 import { throwFirst } from './failure.ts';
 import type { JsonFlag } from './options.ts';
 import { paint, print, say, warn } from './output.ts';
-
-// A removal is mostly waiting, and each one polls an API that has a rate limit.
-const AT_ONCE = 4;
 
 /** One that cannot be destroyed is no reason to leave the rest running, so its error is thrown last. */
 export async function removeEach<Target extends { id: string }>(
@@ -29,7 +27,7 @@ export async function removeEach<Target extends { id: string }>(
       }
     }
   };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  await Promise.all(Array.from({ length: DESTROYS_AT_ONCE }, work));
   kept.forEach(warn);
   throwFirst(errors);
   return { destroyed: targets.map(({ id }) => id), kept };

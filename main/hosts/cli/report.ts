@@ -1,6 +1,6 @@
 import { VERDICT_EXIT_CODES, VERDICT_LABELS, isBetter } from '../../../app/contract/verdicts.ts';
 import type { Verdict } from '../../../app/contract/verdicts.ts';
-import { formatDuration, formatPlace } from '../../../app/contract/wording.ts';
+import { describeBaked, formatDuration, formatPlace } from '../../../app/contract/wording.ts';
 import { chainOfCustody, describeChain, firstBrokenHop } from '../../../app/run/custody.ts';
 import type { Hop, HopName } from '../../../app/run/custody.ts';
 import type { Carried, Cause, Delivery, Outcome } from '../../../app/run/events.ts';
@@ -38,6 +38,14 @@ export function runAsJson(state: RunState): object {
     checks: checks.map(
       ({ command, result }) => result ?? { command, exitCode: null, output: '', attempts: 0 },
     ),
+    steps: state.steps.map(({ label, result }) => ({
+      step: label,
+      isStarted: result !== null,
+      exitCode: null,
+      output: '',
+      ...result,
+    })),
+    baked: state.baked,
     trace,
     provider,
     providerState: state.providerState,
@@ -59,15 +67,16 @@ function durationOf({ startedAt, createdAt, endedAt }: RunState): number {
   return (endedAt ?? startedAt) - (createdAt ?? startedAt);
 }
 
+export function paintVerdict(verdict: Verdict): string {
+  const colour = verdict === 'ready' ? 'green' : verdict === 'degraded' ? 'yellow' : 'red';
+  return paint([colour, 'bold'], VERDICT_LABELS[verdict], process.stdout);
+}
+
 export function printRun(state: RunState): void {
   const { verdict, causes, notes } = outcomeOf(state);
-  const colour = verdict === 'ready' ? 'green' : verdict === 'degraded' ? 'yellow' : 'red';
   const simulated = state.fault ? ` (simulated fault: ${state.fault})` : '';
   const duration = state.createdAt === null ? '' : `, after ${formatDuration(durationOf(state))}`;
-  print(
-    paint([colour, 'bold'], VERDICT_LABELS[verdict], process.stdout),
-    `: ${state.name}${duration}${simulated}`,
-  );
+  print(paintVerdict(verdict), `: ${state.name}${duration}${simulated}`);
   for (const cause of causes) printCause(cause, '');
 
   const { status, message, held } = state.delivery ?? NEVER_COMPARED;
@@ -80,17 +89,22 @@ export function printRun(state: RunState): void {
     print('  Startup script:');
     printChain(state, 'startup-script');
   }
+  for (const { label, result } of state.steps.filter((step) => step.result?.exitCode === 0)) {
+    print('  ', `Step done: ${label}`);
+    if (result?.output) print(paint('dim', indented(result.output, '    │ '), process.stdout));
+  }
   for (const { command, result } of state.checks)
     if (result?.exitCode === 0) print('  ', `Check passed: ${command}`);
   for (const note of notes) printCause(note, 'Note: ');
   if (state.trace.length > 0) printTrace(state.trace);
+  if (state.baked) print('', describeBaked(state.baked));
 }
 
 function printChain(state: RunState, of: Carried): void {
   print(paint('dim', indented(describeChain(chainOfCustody(state, of)), '    │ '), process.stdout));
 }
 
-function printCause(cause: Cause, lead: string): void {
+export function printCause(cause: Cause, lead: string): void {
   const place = formatPlace(cause);
   print('  ', `${lead}${place && `${place}: `}${cause.message} [${cause.code}]`);
   if (cause.evidence) print(paint('dim', indented(cause.evidence, '    │ '), process.stdout));

@@ -5,6 +5,8 @@ import { findHome } from '../../store/home.ts';
 import type { Home } from '../../store/home.ts';
 import { ledgerIds } from '../../store/ledger.ts';
 import { throwFirst } from './failure.ts';
+import { fleetAsJson, printFleet, readFleet } from './fleet-report.ts';
+import type { FleetReport } from './fleet-report.ts';
 import type { ReportFlags } from './options.ts';
 import { print, printJson, say } from './output.ts';
 import { remindIfLeft } from './reminder.ts';
@@ -15,6 +17,7 @@ import { waitForRun } from './waiting.ts';
 export async function run(named: string[], flags: ReportFlags): Promise<number> {
   const home = findHome();
   const ids = named.length > 0 ? [...new Set(named)] : await unfinished(home);
+  const fleets = new Map<string, FleetReport>();
   const states = await untilSignal(async (signal) => {
     const results = await Promise.allSettled(
       ids.map((id) => resume(home, id, flags, ids.length > 1 ? `${id} ` : '', signal)),
@@ -28,9 +31,13 @@ export async function run(named: string[], flags: ReportFlags): Promise<number> 
   const verdict =
     judged.length > 0 ? worstVerdict(judged.flatMap(({ outcome }) => outcome?.verdict ?? [])) : null;
   const destroyed = states.filter(({ isDestroyed }) => isDestroyed).map(({ id }) => id);
-  if (flags.json) printJson({ verdict, runs: judged.map(runAsJson), destroyed });
+  for (const state of judged)
+    if (state.kind !== 'run') fleets.set(state.id, await readFleet(home, state, new Map()));
+  const runs = judged.filter(({ id }) => !fleets.has(id)).map(runAsJson);
+  if (flags.json)
+    printJson({ verdict, runs, groups: [...fleets.values()].map((fleet) => fleetAsJson(fleet)), destroyed });
   else if (states.length === 0) say('There is nothing to resume.');
-  else for (const state of states) printResult(state);
+  else for (const state of states) printResult(state, fleets.get(state.id));
   return verdict ? exitCodeOf(verdict, flags.failOn) : 0;
 }
 
@@ -57,7 +64,8 @@ async function resume(
   }
 }
 
-function printResult(state: RunState): void {
-  if (state.outcome) printRun(state);
+function printResult(state: RunState, fleet: FleetReport | undefined): void {
+  if (fleet) printFleet(fleet);
+  else if (state.outcome) printRun(state);
   else print('', `${state.id}: ${state.aborted?.message ?? 'It has no verdict.'} Nothing of it is left.`);
 }

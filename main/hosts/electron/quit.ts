@@ -42,10 +42,10 @@ async function close(window: BrowserWindow, workbench: Workbench): Promise<void>
 
 function describe(instances: RunListing[]): string {
   const lines = instances.map(
-    ({ name, provider, id, order, startedAt }) =>
-      `${name} on ${provider} (${id})${order ? `: ${describeBilling(order, Date.parse(startedAt), Date.now())}` : ''}`,
+    ({ name, provider, id, order, usage }) =>
+      `${name} on ${provider} (${id})${order ? `: ${describeBilling(order, usage, Date.now())}` : ''}`,
   );
   const warning =
-    'Cloud instances go on billing. Only Google enforces a time to live while Firstboot is closed.';
+    'Cloud instances go on billing. While Firstboot is closed, only Google enforces a time to live, and not for a group.';
   return [...lines, ...(instances.some(({ order }) => order) ? ['', warning] : [])].join('\n');
 }

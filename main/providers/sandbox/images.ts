@@ -3,7 +3,7 @@ import { sha256, toBytes } from '../../../app/userdata/bytes.ts';
 import definition from '../../../assets/sandbox/images.json' with { type: 'json' };
 import prepareScript from '../../../assets/sandbox/prepare.sh?raw';
 
-export type SandboxImage = (typeof definition.images)[number];
+export type SandboxImage = (typeof definition.images)[number] & { baked?: { tag: string; base: string } };
 
 export const IMAGES: readonly SandboxImage[] = definition.images;
 export const GUEST_PACKAGES: readonly string[] = definition.packages;
@@ -19,6 +19,7 @@ export function findImage(id: string | undefined): SandboxImage {
 
 /** The tag follows the recipe, so a release that changes the recipe never boots an older image. */
 export function imageTag(image: SandboxImage): string {
+  if (image.baked) return image.baked.tag;
   const recipe = sha256(toBytes([image.suite, ...GUEST_PACKAGES, PREPARE_SCRIPT].join('\n')));
   return `localhost/firstboot/${image.id}:${recipe.slice(0, 12)}`;
 }

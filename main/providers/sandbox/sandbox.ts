@@ -9,6 +9,7 @@ import { toStoredBytes } from '../../../app/run/stored-files.ts';
 import type { Ledger } from '../../store/ledger.ts';
 import { EXAMPLE_RUN_ID } from '../provider.ts';
 import type { Instance, Plan, Provider } from '../provider.ts';
+import { commitImage, isBaked, requireFreeName, resolveImage } from './baked.ts';
 import { ensureImage } from './build-image.ts';
 import { applyFault } from './faults.ts';
 import { LOOPBACK, RUN_LABEL, createArguments, createGuest, readGuestConsole, removeGuest } from './guest.ts';
@@ -35,12 +36,12 @@ export const sandbox: Provider = {
   id: 'sandbox',
   isPaid: false,
   check,
-  plan: async (_home, options) => plan(options),
+  plan: (_home, options) => plan(options),
   describeCreate: async (_home, { image, offline, fault }, { wire }) => {
     const guest = {
       name: containerName(EXAMPLE_RUN_ID),
       runId: EXAMPLE_RUN_ID,
-      image: findImage(image),
+      image: await resolveImage(image),
       offline,
     };
     const body = { arguments: createArguments(guest), userData: toStoredBytes(applyFault(wire, fault)) };
@@ -65,7 +66,7 @@ function containerName(runId: string): string {
 }
 
 function check(options: LaunchOptions): void {
-  findImage(options.image);
+  if (!isBaked(options.image)) findImage(options.image);
   const untouched = placementSchema.parse({ image: options.image, user: options.user });
   const chosen = (Object.keys(placementSchema.shape) as (keyof Placement)[]).filter(
     (name) => JSON.stringify(options[name]) !== JSON.stringify(untouched[name]),
@@ -75,13 +76,20 @@ function check(options: LaunchOptions): void {
   throw new FirstbootError('usage', 'unsupported-choice', message);
 }
 
-function plan({ image: imageId, user, offline, fault }: LaunchOptions): Plan {
-  const image = findImage(imageId);
+async function plan({ image: imageId, user, offline, fault }: LaunchOptions): Promise<Plan> {
+  const image = await resolveImage(imageId);
   return {
     image: { id: image.id, family: TARGET_IDS.find((id) => id === image.family), hasCloudInit: true },
     warnings: [],
     terms: null,
     prepare: (onProgress, signal) => ensureImage(image, onProgress, signal),
+    prepareBake: async (name) => {
+      await requireFreeName(name);
+      return async ({ entry }, onProgress) => {
+        onProgress('Making an image of the container.');
+        return { image: await commitImage(containerName(entry.id), image, name), template: null };
+      };
+    },
     intent: () => ({ scope: chosenPodman(), user: user ?? image.user }),
     create: async ({ ledger, encoded, publicKey }) => {
       const runId = ledger.entry.id;

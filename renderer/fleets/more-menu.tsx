@@ -1,0 +1,102 @@
+import { Boxes, CopyPlus, Disc3, Ellipsis, FileCode2, Library } from 'lucide-react';
+import type { LucideIcon } from 'lucide-react';
+import { useId } from 'react';
+import type { ReactNode } from 'react';
+import { BAKING_PROVIDERS, CLOUD_IDS, GROUP_CLOUDS } from '../../app/contract/launch-terms.ts';
+import { requirePreset } from '../clouds/preset-dialog.tsx';
+import { useClouds } from '../clouds/store.ts';
+import { api } from '../connection/api.ts';
+import { saveAsFile } from '../files/save-as-file.ts';
+import { launchRequest } from '../launch/launch.ts';
+import { IconButton } from '../ui/button.tsx';
+import { attempt } from '../ui/toasts.tsx';
+import { askToBake, launchSeveral } from './fleet-dialogs.tsx';
+import './fleets.css';
+import { showTemplates } from './templates-dialog.tsx';
+
+interface Item {
+  icon: LucideIcon;
+  label: string;
+  providers: readonly string[];
+  where: string;
+  run: (provider: string) => Promise<void>;
+}
+
+const ITEMS: Item[] = [
+  {
+    icon: CopyPlus,
+    label: 'Launch several…',
+    providers: ['sandbox', ...CLOUD_IDS],
+    where: 'The sandbox and the five clouds',
+    run: (provider) => launchSeveral(provider, false),
+  },
+  {
+    icon: Boxes,
+    label: 'Create a managed group…',
+    providers: GROUP_CLOUDS,
+    where: 'AWS and Google',
+    run: (provider) => launchSeveral(provider, true),
+  },
+  {
+    icon: Library,
+    label: 'Groups and templates…',
+    providers: GROUP_CLOUDS,
+    where: 'AWS and Google',
+    run: browse,
+  },
+  {
+    icon: Disc3,
+    label: 'Bake an image…',
+    providers: BAKING_PROVIDERS,
+    where: 'The sandbox and Google',
+    run: askToBake,
+  },
+  {
+    icon: FileCode2,
+    label: 'Export as Terraform…',
+    providers: CLOUD_IDS,
+    where: 'The five clouds',
+    run: exportTerraform,
+  },
+];
+
+export function MoreMenu({ provider }: { provider: string }): ReactNode {
+  const id = useId();
+  return (
+    <>
+      <IconButton
+        icon={Ellipsis}
+        label="Fleets, groups and export"
+        className="button quiet icon more-button"
+        popoverTarget={id}
+      />
+      <div id={id} popover="auto" className="more-menu">
+        {ITEMS.map(({ icon: Icon, label, providers, where, run }) => (
+          <button
+            key={label}
+            type="button"
+            className="item"
+            disabled={!providers.includes(provider)}
+            popoverTarget={id}
+            popoverTargetAction="hide"
+            onClick={() => attempt(run(provider))}
+          >
+            <Icon /> <span className="fill">{label}</span>
+            {!providers.includes(provider) && <small>{where}</small>}
+          </button>
+        ))}
+      </div>
+    </>
+  );
+}
+
+async function browse(provider: string): Promise<void> {
+  const preset = (await requirePreset(provider)) && useClouds.getState().preset;
+  if (preset) await showTemplates(preset);
+}
+
+function exportTerraform(provider: string): Promise<void> {
+  return saveAsFile('Export as Terraform', 'main.tf', (path, overwrite) =>
+    api.fleets.exportTerraform({ ...launchRequest(provider), path, overwrite }),
+  );
+}
