@@ -5,8 +5,8 @@ import { FirstbootError } from '../../app/errors.ts';
 import { CloudError, guessFault, nullIfGone, withoutSecrets } from './errors.ts';
 import type { CloudFault } from './errors.ts';
 import { cloudFetch, describeFailure } from './network.ts';
-import { paceFor } from './pace.ts';
-import type { Pace } from './pace.ts';
+import { limiterFor, paceFor } from './pace.ts';
+import type { Limiter, Pace, Rate } from './pace.ts';
 import { retrying } from './retry.ts';
 
 export type Query = Record<string, string | number | boolean | undefined>;
@@ -20,6 +20,7 @@ export interface Complaint {
 interface Dialect {
   label: string;
   endpoint: string;
+  rate(method: string): Rate;
   headers(): Record<string, string> | Promise<Record<string, string>>;
   /** Reads the body of an error, if it is in the provider's own form. */
   complaint: z.ZodType<Complaint>;
@@ -39,11 +40,13 @@ export class Rest {
   readonly pace: Pace;
   readonly endpoint: string;
   private readonly dialect: Dialect;
+  private readonly awaitTurn: Limiter;
 
   constructor(dialect: Dialect) {
     this.dialect = dialect;
     this.endpoint = dialect.endpoint;
     this.pace = paceFor(dialect.endpoint);
+    this.awaitTurn = limiterFor(dialect.endpoint);
   }
 
   async get<Output>(path: string, schema: z.ZodType<Output>, query: Query = {}): Promise<Output> {
@@ -112,6 +115,7 @@ export class Rest {
 
   private async sendOnce(method: string, url: string, body: object | undefined): Promise<Reply> {
     const { label, complaint } = this.dialect;
+    await this.awaitTurn(this.dialect.rate(method));
     const own = await this.dialect.headers();
     const secrets = [own['Authorization']?.replace(/^\w+ /, '')];
     const what = `${method} ${new URL(url).pathname}`;

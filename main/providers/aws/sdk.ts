@@ -10,8 +10,8 @@ import type { Credentials } from '../../cloud/cloud.ts';
 import { CloudError, withoutSecrets } from '../../cloud/errors.ts';
 import type { CloudFault } from '../../cloud/errors.ts';
 import { cloudFetch, describeFailure } from '../../cloud/network.ts';
-import { paceFor } from '../../cloud/pace.ts';
-import type { Pace } from '../../cloud/pace.ts';
+import { limiterFor, paceFor } from '../../cloud/pace.ts';
+import type { Limiter, Pace, Rate } from '../../cloud/pace.ts';
 import { retrying } from '../../cloud/retry.ts';
 import { requireNoMetadata } from './profiles.ts';
 import { chosenEndpoint, ec2Endpoint } from './request.ts';
@@ -44,6 +44,7 @@ export class Sdk {
   readonly homeRegion: string;
   private readonly credentials: Credentials;
   private readonly clients = new Map<string, EC2Client>();
+  private readonly awaitTurn: Limiter;
   private identity: Identity | undefined;
 
   constructor(credentials: Credentials) {
@@ -54,12 +55,17 @@ export class Sdk {
     this.credentials = credentials;
     this.homeRegion = credentials['region'] || 'us-east-1';
     this.pace = paceFor(ec2Endpoint(this.homeRegion));
+    this.awaitTurn = limiterFor(ec2Endpoint(this.homeRegion));
   }
 
   config(service: Parameters<typeof chosenEndpoint>[0], region: string): Config {
     const endpoint = chosenEndpoint(service);
     const credentials = (): Promise<Identity> => this.signIn();
-    return { ...this.transport(), region, credentials, maxAttempts: 1, ...(endpoint && { endpoint }) };
+    const inTurn: typeof handle = async (request, pace) => {
+      await this.awaitTurn(service === 'EC2' ? ec2Rate(request) : 'aws-other', `${service} ${region}`);
+      return handle(request, pace);
+    };
+    return { ...this.transport(inTurn), region, credentials, maxAttempts: 1, ...(endpoint && { endpoint }) };
   }
 
   ec2(region: string | null): EC2Client {
@@ -87,7 +93,7 @@ export class Sdk {
     return pages;
   }
 
-  private transport(send = handle): Pick<Config, 'requestHandler' | 'defaultsMode'> {
+  private transport(send: typeof handle): Pick<Config, 'requestHandler' | 'defaultsMode'> {
     return {
       requestHandler: { handle: (request: HttpRequest) => send(request, this.pace) },
       defaultsMode: 'standard',
@@ -152,6 +158,12 @@ export class Sdk {
       },
     );
   }
+}
+
+function ec2Rate({ body }: HttpRequest): Rate {
+  const action = new URLSearchParams(String(body)).get('Action') ?? '';
+  if (action === 'RunInstances') return 'ec2-launch';
+  return /^(?:Describe|Get)/.test(action) ? 'ec2-read' : 'ec2-write';
 }
 
 async function handle(request: HttpRequest, pace: Pace): Promise<{ response: HttpResponse }> {

@@ -31,6 +31,7 @@ export function connect(token: string): CloudApi {
   const rest = new Rest({
     label: 'DigitalOcean',
     endpoint: endpoint(),
+    rate: () => 'digitalocean',
     headers: () => ({ Authorization: `Bearer ${token}` }),
     complaint: z.object({ message: z.string() }),
   });

@@ -33,7 +33,7 @@ export function googleApi(endpoint: string, headers: () => Promise<Record<string
   const complaint = z
     .object({ error: z.object({ message: z.string(), errors }) })
     .transform(({ error }) => explain(error.errors[0]?.reason ?? '', error.message));
-  return new Rest({ label: 'Google', endpoint, headers, complaint });
+  return new Rest({ label: 'Google', endpoint, rate: () => 'google', headers, complaint });
 }
 
 export function list<Item>(

@@ -37,6 +37,7 @@ export function connect({ token, username, password }: Credentials): CloudApi {
   const rest = new Rest({
     label: 'IONOS',
     endpoint: endpoint(),
+    rate: (method) => (method === 'GET' ? 'ionos-read' : 'ionos-write'),
     headers: () => ({
       Authorization: token ? `Bearer ${token}` : basic,
       ...(contract && { 'X-Contract-Number': contract }),

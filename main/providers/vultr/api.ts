@@ -38,6 +38,7 @@ export function connect(token: string): CloudApi {
   const rest = new Rest({
     label: 'Vultr',
     endpoint: endpoint(),
+    rate: () => 'vultr',
     headers: () => ({ Authorization: `Bearer ${token}` }),
     complaint: z.object({ error: z.string() }).transform(explain),
   });
