@@ -11,6 +11,8 @@ import { retrying } from './retry.ts';
 
 export type Query = Record<string, string | number | boolean | undefined>;
 
+export type RestRequest = Pick<ApiRequest, 'method' | 'url'> & { body?: object };
+
 export interface Complaint {
   message: string;
   fault?: CloudFault | undefined;
@@ -63,12 +65,16 @@ export class Rest {
     path: string,
     page: z.ZodType<{ items: Item[]; next: Query | null }>,
     query: Query = {},
+    method: 'GET' | 'POST' = 'GET',
   ): Promise<Item[]> {
     const all: Item[] = [];
     let next: Query | null = {};
     for (let count = 0; next; count += 1) {
       if (count === MAX_PAGES) throw new CloudError('cloud-unanswered', `The list at ${path} does not end.`);
-      const reply: { items: Item[]; next: Query | null } = await this.get(path, page, { ...query, ...next });
+      const url = this.url(path, { ...query, ...next });
+      // Whatever its method, a list only reads, and so can be asked for again.
+      const answer = await retrying(this.pace, false, () => this.sendOnce(method, url, undefined));
+      const reply: { items: Item[]; next: Query | null } = this.read(answer, page);
       all.push(...reply.items);
       next = reply.next;
     }
@@ -80,7 +86,7 @@ export class Rest {
   }
 
   async perform<Output>(
-    { method, url, body }: ApiRequest,
+    { method, url, body }: RestRequest,
     schema: z.ZodType<Output>,
   ): Promise<{ value: Output; location: string | null }> {
     const reply = await this.send(method, url, body);

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { fromVariable } from '../../cloud/cli-files.ts';
-import type { Cloud, FoundAccount } from '../../cloud/cloud.ts';
+import type { Cloud, FoundAccount, Order } from '../../cloud/cloud.ts';
 import { fromBase64 } from '../../cloud/resources.ts';
 import { readProfiles } from './profiles.ts';
-import { runRequest } from './request.ts';
+import { runRequest, templateRequest } from './request.ts';
 
 const WAYS_TO_SIGN_IN = [
   'aws_access_key_id',
@@ -12,6 +12,9 @@ const WAYS_TO_SIGN_IN = [
   'credential_process',
   'login_session',
 ];
+
+const carrierSchema = z.object({ UserData: z.string().optional() });
+const bodySchema = carrierSchema.extend({ LaunchTemplateData: carrierSchema.optional() });
 
 export const cloud: Cloud = {
   form: {
@@ -36,11 +39,18 @@ export const cloud: Cloud = {
     hasConsole: true,
   },
   findAccounts,
-  describeCreate: (order) =>
-    runRequest(order, order.rules.length > 0 ? "<the launch's security group>" : null),
-  carriedBy: (body) => ({ 'user-data': fromBase64(z.object({ UserData: z.string() }).parse(body).UserData) }),
+  describeCreate: (order) => runRequest(order, firewallStandIn(order)),
+  describeTemplate: (order) => templateRequest(order, firewallStandIn(order)),
+  carriedBy: (body) => {
+    const request = bodySchema.parse(body);
+    return { 'user-data': fromBase64((request.LaunchTemplateData ?? request).UserData) };
+  },
   connect: async (credentials) => (await import('./api.ts')).connect(credentials),
 };
+
+function firewallStandIn({ rules }: Order): string | null {
+  return rules.length > 0 ? "<the launch's security group>" : null;
+}
 
 async function findAccounts(): Promise<FoundAccount[]> {
   const {

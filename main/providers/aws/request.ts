@@ -1,16 +1,29 @@
-// The request that makes an instance. It imports only the SDK's types, so a dry run does not load it.
-import type { ResourceType, RunInstancesRequest, TagSpecification, _InstanceType } from '@aws-sdk/client-ec2';
+// The requests that make an instance and a template. It imports only the SDK's types, so a dry run does not load it.
+import type {
+  CreateLaunchTemplateRequest,
+  Filter,
+  RequestLaunchTemplateData,
+  ResourceType,
+  RunInstancesRequest,
+  TagSpecification,
+  _InstanceType,
+} from '@aws-sdk/client-ec2';
 import { instanceName } from '../../../app/cloud/mark.ts';
 import type { Mark } from '../../../app/cloud/mark.ts';
 import type { ApiRequest } from '../../../app/contract/clouds.ts';
-import type { Order } from '../../cloud/cloud.ts';
+import type { Order, Place } from '../../cloud/cloud.ts';
 import { requireSafe } from '../../cloud/network.ts';
 
 export const MARK_TAG = 'firstboot';
 
-export function chosenEndpoint(service: 'EC2' | 'STS' | 'PRICING'): string | undefined {
+export function chosenEndpoint(service: 'EC2' | 'AUTO_SCALING' | 'STS' | 'PRICING'): string | undefined {
   const chosen = process.env[`AWS_ENDPOINT_URL_${service}`] || process.env['AWS_ENDPOINT_URL'];
   return chosen ? requireSafe(chosen) : undefined;
+}
+
+/** Whoever points EC2 elsewhere does not mean their credentials to go to the public Auto Scaling API. */
+export function canReachAutoScaling(): boolean {
+  return !chosenEndpoint('EC2') || chosenEndpoint('AUTO_SCALING') !== undefined;
 }
 
 export function ec2Endpoint(region: string): string {
@@ -27,11 +40,17 @@ export function tagsFor(mark: Mark, ...types: ResourceType[]): TagSpecification[
   return types.map((type) => ({ ResourceType: type, Tags: tags }));
 }
 
-export function runRequest(
-  order: Order,
-  ownGroup: string | null,
-): ApiRequest & { body: RunInstancesRequest } {
-  const { mark, image, placement } = order;
+export function markFilter(place: Place | null): Filter[] {
+  return [
+    place ? { Name: `tag:${MARK_TAG}`, Values: [place.mark.text] } : { Name: 'tag-key', Values: [MARK_TAG] },
+  ];
+}
+
+type Machine = Omit<RunInstancesRequest, 'MinCount' | 'MaxCount'> & RequestLaunchTemplateData;
+
+/** What an instance and a template have in common, with nothing that ties it to a launch but `ownGroup`. */
+export function machineOf(order: Order, ownGroup: string | null): Machine {
+  const { image, placement } = order;
   const { subnet, role, diskGb, isPrivate } = placement;
   const groups = [...(ownGroup ? [ownGroup] : []), ...placement.securityGroups];
   // Only the root volume goes with the instance unless told to.
@@ -46,25 +65,48 @@ export function runRequest(
     AssociatePublicIpAddress: !isPrivate,
     DeleteOnTermination: true,
   };
-  const body: RunInstancesRequest = {
+  return {
     ImageId: image.ref ?? image.id,
     InstanceType: order.size.id as _InstanceType,
-    MinCount: 1,
-    MaxCount: 1,
-    ClientToken: mark.text,
-    KeyName: mark.text,
     // The SDK sends this as it is, so it is encoded here and nowhere else.
-    UserData: order.wire ?? '',
+    ...(order.wire && { UserData: order.wire }),
     ...(subnet || isPrivate
       ? { NetworkInterfaces: [{ ...nic, ...(subnet && { SubnetId: subnet }) }] }
       : { SecurityGroupIds: groups }),
     ...(role && { IamInstanceProfile: role.startsWith('arn:') ? { Arn: role } : { Name: role } }),
     ...(disks.length > 0 && { BlockDeviceMappings: disks }),
-    TagSpecifications: tagsFor(mark, 'instance', 'volume', 'network-interface'),
   };
+}
+
+function launchOf(order: Order, ownGroup: string | null): Machine {
   return {
-    method: 'POST',
-    url: `${ec2Endpoint(order.region).replace(/\/$/, '')}/?Action=RunInstances`,
-    body,
+    ...machineOf(order, ownGroup),
+    KeyName: order.mark.text,
+    TagSpecifications: tagsFor(order.mark, 'instance', 'volume', 'network-interface'),
   };
+}
+
+function urlOf(region: string, action: string): string {
+  return `${ec2Endpoint(region).replace(/\/$/, '')}/?Action=${action}`;
+}
+
+export function runRequest(
+  order: Order,
+  ownGroup: string | null,
+): ApiRequest & { body: RunInstancesRequest } {
+  const body = { ...launchOf(order, ownGroup), MinCount: 1, MaxCount: 1, ClientToken: order.mark.text };
+  return { method: 'POST', url: urlOf(order.region, 'RunInstances'), body };
+}
+
+export function templateRequest(
+  order: Order,
+  ownGroup: string | null,
+): ApiRequest & { body: CreateLaunchTemplateRequest } {
+  const body = {
+    LaunchTemplateName: order.mark.text,
+    ClientToken: order.mark.text,
+    LaunchTemplateData: launchOf(order, ownGroup),
+    TagSpecifications: tagsFor(order.mark, 'launch-template'),
+  };
+  return { method: 'POST', url: urlOf(order.region, 'CreateLaunchTemplate'), body };
 }

@@ -1,5 +1,6 @@
 // The SDK signs and parses. The network, the retries and the errors are those of the other clouds.
 import { Readable } from 'node:stream';
+import { AutoScalingClient } from '@aws-sdk/client-auto-scaling';
 import { EC2Client } from '@aws-sdk/client-ec2';
 import type { EC2ClientConfig } from '@aws-sdk/client-ec2';
 import { fromIni } from '@aws-sdk/credential-provider-ini';
@@ -14,7 +15,7 @@ import { limiterFor, paceFor } from '../../cloud/pace.ts';
 import type { Limiter, Pace, Rate } from '../../cloud/pace.ts';
 import { retrying } from '../../cloud/retry.ts';
 import { requireNoMetadata } from './profiles.ts';
-import { chosenEndpoint, ec2Endpoint } from './request.ts';
+import { canReachAutoScaling, chosenEndpoint, ec2Endpoint } from './request.ts';
 
 type Identity = Awaited<ReturnType<ReturnType<typeof fromIni>>>;
 type Config = Pick<
@@ -34,9 +35,10 @@ const FAULTS: readonly (readonly [code: RegExp, fault: CloudFault, advice?: stri
     'bad-credentials',
   ],
   [/^(?:UnauthorizedOperation|AccessDenied|OptInRequired)/, 'forbidden'],
-  [/LimitExceeded$/, 'quota'],
+  [/LimitExceeded(?:Fault)?$/, 'quota'],
   [/^(?:Insufficient\w*Capacity|Unsupported)$/, 'no-capacity'],
   [/^VPCIdNotSpecified$/, 'cloud-refused', 'This region has no default VPC. Name a subnet.'],
+  [/^InvalidLaunchTemplateName\.AlreadyExists/, 'cloud-refused', 'That name is taken. Choose another.'],
 ];
 
 export class Sdk {
@@ -44,6 +46,7 @@ export class Sdk {
   readonly homeRegion: string;
   private readonly credentials: Credentials;
   private readonly clients = new Map<string, EC2Client>();
+  private readonly scalingClients = new Map<string, AutoScalingClient>();
   private readonly awaitTurn: Limiter;
   private identity: Identity | undefined;
 
@@ -72,6 +75,18 @@ export class Sdk {
     const name = region ?? this.homeRegion;
     const client = this.clients.get(name) ?? new EC2Client(this.config('EC2', name));
     this.clients.set(name, client);
+    return client;
+  }
+
+  autoScaling(region: string | null): AutoScalingClient {
+    if (!canReachAutoScaling())
+      throw new CloudError('cloud-refused', 'EC2 has an endpoint of its own, and Auto Scaling has none.', {
+        isRefusal: true,
+        advice: 'Set AWS_ENDPOINT_URL_AUTO_SCALING too.',
+      });
+    const name = region ?? this.homeRegion;
+    const client = this.scalingClients.get(name) ?? new AutoScalingClient(this.config('AUTO_SCALING', name));
+    this.scalingClients.set(name, client);
     return client;
   }
 
@@ -152,8 +167,12 @@ export class Sdk {
       hide(`AWS said ${name}: ${message}`),
       {
         // Throttling and a lack of capacity have a 5xx status, and yet nothing was done.
-        isRefusal: creates && (fault !== undefined || isRejected) && !name.endsWith('.Duplicate'),
-        isMissing: name.endsWith('.NotFound'),
+        isRefusal: creates && (fault !== undefined || isRejected) && !/\.Duplicate$|AlreadyExists/.test(name),
+        // Auto Scaling has one code for all that it finds wrong with a request.
+        isMissing:
+          name === 'ValidationError'
+            ? /not found|does not exist/i.test(message)
+            : /\.(?:Version)?NotFound(?:Exception)?$/.test(name),
         advice,
       },
     );

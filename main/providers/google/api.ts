@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { ANYWHERE } from '../../../app/cloud/firewall.ts';
 import { instanceName } from '../../../app/cloud/mark.ts';
 import type {
   CloudApi,
@@ -15,29 +14,12 @@ import { endpointOf } from '../../cloud/network.ts';
 import { ifMarked } from '../../cloud/resources.ts';
 import type { Rest } from '../../cloud/rest.ts';
 import { findImage, images, sizes, zones } from './catalog.ts';
-import { googleApi, list, listEverywhere, operate } from './compute.ts';
-import { MARK_LABEL, carriedBy, endpoint, instanceRequest, subnetPath } from './request.ts';
+import { googleApi, list, listEverywhere, noneIfForbidden, operate } from './compute.ts';
+import { makeGroundwork } from './groundwork.ts';
+import { findGroups, groupsApi } from './groups.ts';
+import { instanceSchema, makeImage, viewOf, zonalSchema } from './instances.ts';
+import { MARK_LABEL, carriedBy, endpoint, instanceRequest } from './request.ts';
 import { signIn } from './sign-in.ts';
-
-// Ahead of the default network's rule that opens SSH to all, and of rules made with the default priority.
-const ALLOW_PRIORITY = 900;
-
-const zonalSchema = z.object({
-  name: z.string(),
-  zone: z.string(),
-  labels: z.record(z.string(), z.string()).default({}),
-});
-const instanceSchema = zonalSchema.extend({
-  status: z.string(),
-  networkInterfaces: z
-    .array(
-      z.object({
-        networkIP: z.string().optional(),
-        accessConfigs: z.array(z.object({ natIP: z.string().optional() })).default([]),
-      }),
-    )
-    .default([]),
-});
 
 /** A resource's id is its path below the project. */
 export async function connect({ file = '', project }: Credentials): Promise<CloudApi> {
@@ -69,6 +51,8 @@ export async function connect({ file = '', project }: Credentials): Promise<Clou
       Buffer.from(
         (await rest.get(`${root}/${id}/serialPort`, z.object({ contents: z.string().default('') }))).contents,
       ),
+    groups: groupsApi(rest, project),
+    makeImage: (_place, id, name, signal) => makeImage(rest, project, id, name, signal),
   };
 }
 
@@ -86,49 +70,11 @@ function instancePath({ mark, region }: Place): string {
 }
 
 async function create(rest: Rest, project: string, order: Order, maker: Maker): Promise<void> {
-  const { mark, region, placement } = order;
-  const firewalls = firewallsFor(order);
-  const subnet = firewalls.length > 0 && placement.subnet && subnetPath(placement.subnet, project, region);
-  const { network } = subnet
-    ? await rest.get(`/${subnet}`, z.object({ network: z.string() }))
-    : { network: 'global/networks/default' };
-  for (const { kind, ...rule } of firewalls) {
-    const name = `${mark.text}-${kind}`;
-    // A firewall rule has no labels.
-    const body = {
-      name,
-      description: mark.text,
-      network,
-      direction: 'INGRESS',
-      targetTags: [mark.text],
-      ...rule,
-    };
-    await maker.make(kind, async () => {
-      await operate(
-        rest,
-        { method: 'POST', url: rest.url(`/projects/${project}/global/firewalls`), body },
-        maker.signal,
-      );
-      return `global/firewalls/${name}`;
-    });
-  }
+  await makeGroundwork(rest, project, order, maker);
   const request = instanceRequest(order, project);
   await maker.makeInstance(request, () =>
     operate(rest, request, maker.signal).then(() => instancePath(order)),
   );
-}
-
-function firewallsFor({ rules, placement }: Order): ({ kind: string } & Record<string, unknown>)[] {
-  const tcp = (ports: number[]): object[] => [{ IPProtocol: 'tcp', ports: ports.map(String) }];
-  const narrowed = rules.find(({ sources }) => !sources.includes(ANYWHERE));
-  const open = rules.filter((rule) => rule !== narrowed).map(({ port }) => port);
-  const toAll = { kind: 'firewall', priority: ALLOW_PRIORITY, sourceRanges: [ANYWHERE], allowed: tcp(open) };
-  const ssh = tcp([placement.sshPort]);
-  const toSome = [
-    { kind: 'ssh-allow', priority: ALLOW_PRIORITY, sourceRanges: narrowed?.sources, allowed: ssh },
-    { kind: 'ssh-deny', priority: ALLOW_PRIORITY + 1, sourceRanges: [ANYWHERE], denied: ssh },
-  ];
-  return [...(open.length > 0 ? [toAll] : []), ...(narrowed ? toSome : [])];
 }
 
 async function find(rest: Rest, project: string, place: Place | null): Promise<Resource[]> {
@@ -142,32 +88,28 @@ async function find(rest: Rest, project: string, place: Place | null): Promise<R
       return ifMarked(kind, `zones/${zone}/${folder}/${name}`, [labels[MARK_LABEL]], zone);
     });
   };
-  const [servers, disks, firewalls] = await Promise.all([
+  // These have no labels. The description is the mark, and the name adds the kind to it.
+  const global = async (folder: string): Promise<Resource[]> => {
+    const schema = z.object({ name: z.string(), description: z.string().default('') });
+    const fields = 'items(name,description),nextPageToken';
+    return (await list(rest, `/projects/${project}/global/${folder}`, schema, { fields }))
+      .filter(({ name, description }) => name.startsWith(`${description}-`))
+      .flatMap(({ name, description }) =>
+        ifMarked(name.slice(description.length + 1), `global/${folder}/${name}`, [description]),
+      );
+  };
+  const found = await Promise.all([
+    findGroups(rest, project, place?.region ?? null).catch(noneIfForbidden),
     zonal('instance', 'instances'),
     zonal('volume', 'disks'),
-    list(
-      rest,
-      `/projects/${project}/global/firewalls`,
-      z.object({ name: z.string(), description: z.string().default('') }),
-    ),
+    global('instanceTemplates').catch(noneIfForbidden),
+    global('firewalls'),
   ]);
-  const rules = firewalls
-    .filter(({ name, description }) => name.startsWith(`${description}-`))
-    .flatMap(({ name, description }) =>
-      ifMarked(name.slice(description.length + 1), `global/firewalls/${name}`, [description]),
-    );
-  return [...servers, ...disks, ...rules];
+  return found.flat();
 }
 
 async function inspect(rest: Rest, root: string, place: Place): Promise<InstanceView | null> {
   const id = instancePath(place);
   const instance = await rest.find(`${root}/${id}`, instanceSchema);
-  if (instance?.labels[MARK_LABEL] !== place.mark.text) return null;
-  const [nic] = instance.networkInterfaces;
-  return {
-    id,
-    state: instance.status,
-    publicAddress: nic?.accessConfigs[0]?.natIP ?? null,
-    privateAddress: nic?.networkIP ?? null,
-  };
+  return instance?.labels[MARK_LABEL] === place.mark.text ? viewOf(id, instance) : null;
 }

@@ -16,6 +16,7 @@ const imageSchema = z.object({
   name: z.string(),
   family: z.string().optional(),
   architecture: z.string().optional(),
+  licenses: z.array(z.string()).default([]),
   deprecated,
 });
 const moneySchema = z.object({ units: z.coerce.number().default(0), nanos: z.number().default(0) });
@@ -117,7 +118,7 @@ export async function findImage(rest: Rest, id: string): Promise<Image | null> {
 }
 
 function toImage(
-  { name, family = name, architecture }: z.output<typeof imageSchema>,
+  { name, family = name, architecture, licenses }: z.output<typeof imageSchema>,
   id: string,
   ref: string,
 ): Image {
@@ -130,6 +131,7 @@ function toImage(
     architecture: architecture === 'ARM64' ? 'arm64' : 'x64',
     hasCloudInit: Object.values(PUBLISHERS).includes(publisher ?? '') ? hasCloudInit : null,
     // cloud-init installs a key only for the image's default user. Elsewhere, Google's agent makes any user.
-    user: /ubuntu/.test(family) ? 'ubuntu' : 'firstboot',
+    // An image that was made from a disk has any name, and keeps the licences of the one that it began as.
+    user: [family, ...licenses].some((text) => text.includes('ubuntu')) ? 'ubuntu' : 'firstboot',
   };
 }

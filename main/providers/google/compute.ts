@@ -1,10 +1,10 @@
 // How Google's APIs page, complain and finish their work.
 import { z } from 'zod';
-import type { ApiRequest } from '../../../app/contract/clouds.ts';
+import { FirstbootError } from '../../../app/errors.ts';
 import { CloudError } from '../../cloud/errors.ts';
 import type { CloudFault } from '../../cloud/errors.ts';
 import { Rest } from '../../cloud/rest.ts';
-import type { Complaint, Query } from '../../cloud/rest.ts';
+import type { Complaint, Query, RestRequest } from '../../cloud/rest.ts';
 import { pollUntil } from '../../cloud/wait.ts';
 
 const FAULTS: readonly (readonly [reason: RegExp, fault: CloudFault, advice?: string])[] = [
@@ -13,6 +13,7 @@ const FAULTS: readonly (readonly [reason: RegExp, fault: CloudFault, advice?: st
   [/accessNotConfigured/, 'forbidden', 'Turn the API on: gcloud services enable compute.googleapis.com'],
   [/quota/i, 'quota'],
   [/RESOURCE_POOL_EXHAUSTED/, 'no-capacity'],
+  [/already_?Exists/i, 'cloud-refused', 'That name is taken. Choose another.'],
 ];
 
 const operationSchema = z.object({
@@ -22,6 +23,23 @@ const operationSchema = z.object({
     .object({ errors: z.array(z.object({ code: z.string(), message: z.string().default('') })) })
     .optional(),
 });
+
+export const NAME = /^[a-z](?:[a-z\d-]{0,61}[a-z\d])?$/;
+
+export function requireName(name: string, what: string): void {
+  if (NAME.test(name)) return;
+  throw new FirstbootError(
+    'usage',
+    'bad-name',
+    `"${name}" cannot name ${what}. Use up to 63 lower-case letters, digits and hyphens, with a letter first and no hyphen last.`,
+  );
+}
+
+/** For the lists of groups and templates, which credentials that are only for single launches may not read. */
+export function noneIfForbidden(error: unknown): never[] {
+  if (error instanceof CloudError && error.code === 'forbidden') return [];
+  throw error;
+}
 
 function explain(reason: string, message: string): Complaint {
   const [, fault, advice] = FAULTS.find(([pattern]) => pattern.test(reason)) ?? [];
@@ -61,7 +79,7 @@ export function listEverywhere<Item>(
   return rest.list(`/projects/${project}/aggregated/${folder}`, pageOf('items', zones), query);
 }
 
-function pageOf<Item>(
+export function pageOf<Item>(
   key: string,
   items: z.ZodType<Item[]>,
 ): z.ZodType<{ items: Item[]; next: Query | null }> {
@@ -75,7 +93,7 @@ function pageOf<Item>(
 }
 
 /** Google accepts a request at once, and says only in its operation whether it worked. */
-export async function operate(rest: Rest, request: ApiRequest, signal: AbortSignal): Promise<void> {
+export async function operate(rest: Rest, request: RestRequest, signal: AbortSignal): Promise<void> {
   const { name } = (await rest.perform(request, operationSchema)).value;
   const scope = /^\/projects\/[^/]+\/(?:global|zones\/[^/]+)/.exec(
     request.url.slice(rest.endpoint.length),

@@ -8,7 +8,7 @@ import { readSettings } from '../../cloud/cli-files.ts';
 import type { Cloud, FoundAccount } from '../../cloud/cloud.ts';
 import { cannotCombine } from '../../cloud/errors.ts';
 import { ifMissing } from '../../store/json-file.ts';
-import { carriedBy, instanceRequest } from './request.ts';
+import { carriedBy, instanceRequest, templateRequest } from './request.ts';
 
 const SHORTEST_TTL_SECONDS = 30;
 
@@ -45,6 +45,7 @@ export const cloud: Cloud = {
       throw cannotCombine(`Google's shortest time to live is ${SHORTEST_TTL_SECONDS} seconds.`);
   },
   describeCreate: (order, { project }) => instanceRequest(order, project ?? '{project}'),
+  describeTemplate: (order, { project }) => templateRequest(order, project ?? '{project}'),
   carriedBy,
   connect: async (credentials) => (await import('./api.ts')).connect(credentials),
 };

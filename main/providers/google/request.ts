@@ -1,4 +1,4 @@
-// The request that makes an instance. It needs no credentials, so a dry run loads no library for them.
+// The requests that make an instance and a template. They need no credentials, so a dry run loads no library for them.
 import { z } from 'zod';
 import { instanceName } from '../../../app/cloud/mark.ts';
 import type { ApiRequest } from '../../../app/contract/clouds.ts';
@@ -46,30 +46,45 @@ function publisherOf(family: string): string | undefined {
   return Object.entries(PUBLISHERS).find(([start]) => family.startsWith(`${start}-`))?.[1];
 }
 
-export function instanceRequest(order: Order, project: string): ApiRequest {
-  const { mark, region: zone, size, image, user, placement } = order;
-  const { subnet, securityGroups, role, diskGb, isPrivate, ttlSeconds } = placement;
-  const labels = { [MARK_LABEL]: mark.text };
-  const metadata = {
-    ...(order.wire !== null && { 'user-data': order.wire, ...order.extraFields }),
-    ...(order.startupScript !== null && { 'startup-script': order.startupScript }),
-    'ssh-keys': `${user}:${order.publicKey}`,
-    // OS Login would ignore that key.
-    'enable-oslogin': 'FALSE',
+type Sent = Pick<Order, 'wire' | 'extraFields' | 'startupScript'>;
+
+export function payloadMetadata({ wire, extraFields, startupScript }: Sent): Record<string, string> {
+  return {
+    ...(wire !== null && { 'user-data': wire, ...extraFields }),
+    ...(startupScript !== null && { 'startup-script': startupScript }),
   };
-  const body = {
-    name: instanceName(mark.runId),
-    machineType: `zones/${zone}/machineTypes/${size.id}`,
-    labels,
-    tags: { items: [mark.text, ...securityGroups] },
-    metadata: { items: Object.entries(metadata).map(([key, value]) => ({ key, value })) },
+}
+
+export function toItems(metadata: Record<string, string>): { key: string; value: string }[] {
+  return Object.entries(metadata).map(([key, value]) => ({ key, value }));
+}
+
+/** What an instance and a template have in common. The second argument says whose it is. */
+export function propertiesOf(
+  order: Order,
+  { mark, publicKey }: { mark?: Order['mark']; publicKey?: string | undefined },
+  project: string,
+): object {
+  const { region: zone, size, image, user, placement } = order;
+  const { subnet, securityGroups, role, diskGb, isPrivate } = placement;
+  const labelled = mark && { labels: { [MARK_LABEL]: mark.text } };
+  const metadata = {
+    ...payloadMetadata(order),
+    // OS Login would ignore the key.
+    ...(publicKey && { 'ssh-keys': `${user}:${publicKey}`, 'enable-oslogin': 'FALSE' }),
+  };
+  return {
+    machineType: size.id,
+    ...labelled,
+    tags: { items: [...(mark ? [mark.text] : []), ...securityGroups] },
+    metadata: { items: toItems(metadata) },
     disks: [
       {
         boot: true,
         autoDelete: true,
         initializeParams: {
           sourceImage: image.ref ?? imagePath(image.id),
-          labels,
+          ...labelled,
           ...(diskGb && { diskSizeGb: String(diskGb) }),
         },
       },
@@ -83,6 +98,20 @@ export function instanceRequest(order: Order, project: string): ApiRequest {
       },
     ],
     ...(role && { serviceAccounts: [{ email: role, scopes: [CLOUD_SCOPE] }] }),
+  };
+}
+
+export function instanceRequest(order: Order, project: string): ApiRequest {
+  const {
+    mark,
+    region: zone,
+    size,
+    placement: { ttlSeconds },
+  } = order;
+  const body = {
+    name: instanceName(mark.runId),
+    ...propertiesOf(order, order, project),
+    machineType: `zones/${zone}/machineTypes/${size.id}`,
     ...(ttlSeconds !== null && {
       scheduling: { maxRunDuration: { seconds: String(ttlSeconds) }, instanceTerminationAction: 'DELETE' },
     }),
@@ -91,8 +120,28 @@ export function instanceRequest(order: Order, project: string): ApiRequest {
   return { method: 'POST', url, headers: MASKED_BEARER, body };
 }
 
-/** A request and the API's own copy of an instance have the same shape. */
-export function carriedBy(instance: unknown): CarriedBytes {
+/** It has no time to live, because the group would only make the member again. */
+export function templateRequest(order: Order, project: string): ApiRequest {
+  const { text } = order.mark;
+  return insertTemplate(project, {
+    name: `${text}-template`,
+    description: text,
+    properties: propertiesOf(order, order, project),
+  });
+}
+
+export function insertTemplate(
+  project: string,
+  body: { name: string; description?: string; properties: object },
+): ApiRequest {
+  const url = `${endpoint()}/projects/${project}/global/instanceTemplates`;
+  return { method: 'POST', url, headers: MASKED_BEARER, body };
+}
+
+/** A request and the API's own copy have the same shape, for an instance and for a template. */
+export function carriedBy(resource: unknown): CarriedBytes {
+  const instance =
+    z.object({ properties: z.looseObject({}) }).safeParse(resource).data?.properties ?? resource;
   const items = z.array(z.object({ key: z.string(), value: z.string().default('') })).default([]);
   const { metadata } = z.object({ metadata: z.object({ items }) }).safeParse(instance).data ?? {};
   const valueOf = (wanted: string): string => metadata?.items.find(({ key }) => key === wanted)?.value ?? '';
