@@ -7,9 +7,11 @@ import { skipUnless } from './skip.ts';
 import { accountTests } from './suite/accounts.ts';
 import { catalogTests } from './suite/catalog.ts';
 import { faultTests } from './suite/faults.ts';
+import { groupTests } from './suite/groups.ts';
 import { launchTests } from './suite/launch.ts';
 import { PARTICULAR_TESTS } from './suite/particulars.ts';
 import { removalTests } from './suite/removal.ts';
+import { templateTests } from './suite/templates.ts';
 import { validatorTests } from './suite/validators.ts';
 
 describe.each(FAKE_IDS)('%s', (id) => {
@@ -19,6 +21,10 @@ describe.each(FAKE_IDS)('%s', (id) => {
   removalTests(id);
   faultTests(id);
   PARTICULAR_TESTS[id]();
+  if (id === 'aws' || id === 'google') {
+    groupTests(id);
+    templateTests(id);
+  }
   validatorTests(id);
 
   test("every request and reply above fits the provider's API description", (context) => {

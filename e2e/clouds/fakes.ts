@@ -28,6 +28,10 @@ export interface FakeCloud extends Pick<Dialect, 'env' | 'existing' | 'refuse'> 
   resources(): Thing[];
   /** The live instances that were made through the API. */
   guests(): Guest[];
+  /** The cloud removes that guest of `guests()`, and its group makes another at once, which comes last there. */
+  replaceMember(index: number): void;
+  /** Takes the marks off a group of Firstboot's and all else of its launch, which then count as foreign. */
+  adoptGroup(name: string): void;
   /** It may answer instead, hang, or act after `proceed`. `Response.error()` cuts the connection. */
   intercept: ((call: Call, proceed: () => Promise<Response>) => Promise<Response>) | null;
   quirks: Quirks;
@@ -62,6 +66,15 @@ export async function startFake(id: FakeId, { boots = true } = {}): Promise<Fake
     calls: [],
     resources: () => world.resources(),
     guests: () => hosts.guests(),
+    replaceMember: (index) => {
+      const guest = hosts.guests()[index];
+      if (!guest || !dialect.replaceMember) throw new Error(`The fake of ${id} has no member ${index}.`);
+      dialect.replaceMember(guest);
+    },
+    adoptGroup: (name) => {
+      if (!dialect.adoptGroup) throw new Error(`The fake of ${id} has no groups.`);
+      dialect.adoptGroup(name);
+    },
     intercept: null,
     quirks: {},
     close: async () => {

@@ -12,6 +12,7 @@ import { placementSchema } from '../../app/contract/clouds.ts';
 import type { ApiRequest, Placement } from '../../app/contract/clouds.ts';
 import type { Cloud, CloudApi, Maker, Order, Place } from '../../main/cloud/cloud.ts';
 import type { CloudError } from '../../main/cloud/errors.ts';
+import type { GroupView } from '../../main/cloud/groups.ts';
 import { cloud as aws } from '../../main/providers/aws/aws.ts';
 import { cloud as digitalocean } from '../../main/providers/digitalocean/digitalocean.ts';
 import { cloud as google } from '../../main/providers/google/google.ts';
@@ -143,8 +144,8 @@ export async function orderFor(
   };
 }
 
-/** Creates with a maker that only takes notes. */
-export async function create(api: CloudApi, order: Order) {
+/** A maker that only takes notes. */
+export function noteTaker() {
   const made: Record<string, string> = {};
   const requests: ApiRequest[] = [];
   const maker: Maker = {
@@ -155,8 +156,40 @@ export async function create(api: CloudApi, order: Order) {
       return maker.make('instance', send);
     },
   };
+  return { maker, made, requests };
+}
+
+export async function create(api: CloudApi, order: Order) {
+  const { maker, made, requests } = noteTaker();
   await api.create(order, maker);
   return { made, id: made['instance'] ?? '', request: requests[0] as ApiRequest };
+}
+
+export function groupsOf({ groups }: CloudApi) {
+  return groups ?? expect.fail('This cloud has no groups.');
+}
+
+export async function untilGroup(
+  api: CloudApi,
+  { mark, region }: Order,
+  isThere: (view: GroupView) => boolean,
+) {
+  for (let look = 0; look < MOST_LOOKS; look += 1) {
+    const view = await groupsOf(api).inspect(region, mark.text);
+    if (view && isThere(view)) return view;
+  }
+  throw new Error('The group never got there.');
+}
+
+export function hasMembers(count: number) {
+  return ({ members }: GroupView) =>
+    members.length === count && members.every(({ state, isLeaving }) => /running/i.test(state) && !isLeaving);
+}
+
+export async function createGroup(api: CloudApi, order: Order, size: number) {
+  const notes = noteTaker();
+  await groupsOf(api).create(order, size, notes.maker);
+  return { ...notes, view: await untilGroup(api, order, hasMembers(size)) };
 }
 
 export async function untilAddressed(

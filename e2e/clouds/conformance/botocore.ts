@@ -1,10 +1,11 @@
-// botocore's model of EC2, whose requests are forms and whose replies are XML.
+// botocore's models of EC2 and Auto Scaling, whose requests are forms and whose replies are XML.
 import type { Call } from '../fakes.ts';
 
 interface Member {
   shape: string;
   locationName?: string;
   queryName?: string;
+  resultWrapper?: string;
 }
 interface Shape {
   type: string;
@@ -16,6 +17,7 @@ interface Shape {
   max?: number;
 }
 export interface ServiceModel {
+  metadata: { protocol: string };
   operations: Record<string, { input?: Member; output?: Member }>;
   shapes: Record<string, Shape>;
 }
@@ -58,6 +60,9 @@ function fromXml(document: string): Tree | undefined {
 }
 
 export function botocoreChecker(model: ServiceModel): (call: Call) => string[] {
+  // EC2 has its own variant of the protocol, with shorter lists and no wrapper around a result.
+  const isEc2 = model.metadata.protocol === 'ec2';
+
   function walk(member: Member | undefined, { text, children }: Tree, where: string): string[] {
     const shape = model.shapes[member?.shape ?? ''];
     if (!shape) return [`${where} is unknown`];
@@ -65,6 +70,8 @@ export function botocoreChecker(model: ServiceModel): (call: Call) => string[] {
     const each = (find: (name: string) => Member | undefined) =>
       children.flatMap((child) => walk(find(child.name), child, `${where}/${child.name}`));
     if ((shape.member || shape.members) && text !== '') return [`${where} must be a ${shape.type}`];
+    if (shape.member && isRequest && !isEc2 && !where.endsWith('/member'))
+      return each((name) => (name === 'member' ? member : undefined));
     if (shape.member) {
       const item = isRequest ? /^[1-9]\d*$/ : new RegExp(`^${shape.member.locationName ?? 'member'}$`);
       return each((name) => (item.test(name) ? shape.member : undefined));
@@ -104,7 +111,8 @@ export function botocoreChecker(model: ServiceModel): (call: Call) => string[] {
     if (status !== 200) return problems;
     const root = fromXml(String(reply));
     if (root?.name !== `${action}Response`) return [...problems, 'reply has the wrong root'];
-    const children = root.children.filter(({ name }) => name !== 'requestId');
+    const result = isEc2 ? root : root.children.find(({ name }) => name === operation.output?.resultWrapper);
+    const children = result?.children.filter(({ name }) => name !== 'requestId') ?? [];
     return [...problems, ...(operation.output ? walk(operation.output, { ...root, children }, 'reply') : [])];
   };
 }

@@ -20,6 +20,8 @@ interface Gap {
 
 interface Description {
   file: string;
+  /** Another service's description, and the calls that are its. */
+  also?: { file: string; calls: RegExp };
   checker: (spec: never) => (call: Call) => string[];
   /** Calls of other services, which it does not describe. */
   elsewhere?: RegExp;
@@ -29,6 +31,7 @@ interface Description {
 const DESCRIPTIONS: Record<FakeId, Description> = {
   aws: {
     file: 'aws-ec2',
+    also: { file: 'aws-autoscaling', calls: /Scaling/ },
     checker: botocoreChecker,
     elsewhere: /^(?:GetCallerIdentity|AssumeRole|GetRoleCredentials|GetProducts)$/,
   },
@@ -78,15 +81,19 @@ const DESCRIPTIONS: Record<FakeId, Description> = {
   },
 };
 
-const checkers = new Map<FakeId, (call: Call) => string[]>();
+const checkers = new Map<string, (call: Call) => string[]>();
 
 /** `idleGaps` excused nothing, and so could only hide a later mistake. */
 export function holdAgainstSpec(id: FakeId, calls: Call[]) {
-  const { file, checker, elsewhere, gaps = [] } = DESCRIPTIONS[id];
-  const read = () =>
-    JSON.parse(gunzipSync(readFileSync(join(SPECS_FOLDER ?? '', `${file}.json.gz`))).toString());
-  const check = checkers.get(id) ?? checker(read() as never);
-  checkers.set(id, check);
+  const { file: usual, also, checker, elsewhere, gaps = [] } = DESCRIPTIONS[id];
+  const check = (call: Call) => {
+    const file = also?.calls.test(call.action) ? also.file : usual;
+    const read = () =>
+      JSON.parse(gunzipSync(readFileSync(join(SPECS_FOLDER ?? '', `${file}.json.gz`))).toString());
+    const own = checkers.get(file) ?? checker(read() as never);
+    checkers.set(file, own);
+    return own(call);
+  };
   const idle = new Set(gaps);
   const violations = new Set<string>();
   for (const call of calls.filter(({ action }) => !elsewhere?.test(action))) {

@@ -45,6 +45,19 @@ export function imageOf(id: string) {
   );
 }
 
+/** One in each zone. */
+export function defaultSubnets(region: string) {
+  return ['a', 'b', 'e'].map((letter) => ({
+    id: `subnet-${`d${REGIONS.indexOf(region)}${letter}`.padStart(17, '0')}`,
+    zone: region + letter,
+  }));
+}
+
+/** An old zone lacks the newer types. */
+export function isOffered(type: string | undefined, zone: string) {
+  return !zone.endsWith('e') || type === 't1.micro';
+}
+
 export function paged<Item>(form: Form, name: string, all: Item[]) {
   const { items, next } = pageAt(all, form.get('NextToken'), () =>
     fail('InvalidPaginationToken', 'The token is not valid.'),
@@ -52,7 +65,17 @@ export function paged<Item>(form: Form, name: string, all: Item[]) {
   return { [name]: items, nextToken: next };
 }
 
-export const CATALOG: Record<string, (form: Form) => object> = {
+export const CATALOG: Record<string, (form: Form, region: string) => object> = {
+  DescribeInstanceTypeOfferings: (form, region) => {
+    const isByZone = form.get('LocationType') === 'availability-zone';
+    const offers = (isByZone ? defaultSubnets(region).map(({ zone }) => zone) : [region]).flatMap(
+      (location) =>
+        TYPES.filter(({ name }) => isOffered(name, location) && passes(form, { 'instance-type': name })).map(
+          ({ name }) => ({ instanceType: name, location }),
+        ),
+    );
+    return paged(form, 'instanceTypeOfferingSet', offers);
+  },
   DescribeRegions: () => ({ regionInfo: REGIONS.map((regionName) => ({ regionName })) }),
   DescribeInstanceTypes: (form) =>
     paged(

@@ -1,5 +1,5 @@
 // The actions of EC2 that make, list and remove things.
-import { ACCOUNT, TYPES, imageOf, paged } from './aws-catalog.ts';
+import { ACCOUNT, TYPES, defaultSubnets, imageOf, paged } from './aws-catalog.ts';
 import { fail, passes, tagFacts, tagsFor } from './aws-protocol.ts';
 import type { Form, Tag } from './aws-protocol.ts';
 import type { Host } from './hosts.ts';
@@ -17,12 +17,12 @@ import type { Table, Thing, World } from './world.ts';
 
 export type Action = (form: Form, region: string) => object | Promise<object>;
 
-const HOME = 'us-east-1';
+export const HOME = 'us-east-1';
 const PROFILE = 'worker';
 const VPCS = { usual: 'vpc-0000000000000000a', own: 'vpc-0000000000000000b' };
 const LARGEST_USER_DATA = 16_384;
 
-interface Tagged {
+export interface Tagged {
   region: string;
   tags: Tag[];
 }
@@ -46,7 +46,7 @@ function notFound(code: string) {
   return (id: string) => fail(`${code}.NotFound`, `The ID '${id}' does not exist`);
 }
 
-function newId(prefix: string) {
+export function newId(prefix: string) {
   return `${prefix}-${hex(17)}`;
 }
 
@@ -55,7 +55,7 @@ function own<Row extends Tagged>(table: Table<Row>, id: string, region: string) 
   return table.get(table.get(id).region === region ? id : `${id} in ${region}`);
 }
 
-function matching<Row extends Tagged>(rows: Row[], form: Form, region: string) {
+export function matching<Row extends Tagged>(rows: Row[], form: Form, region: string) {
   return rows.filter((row) => row.region === region && passes(form, tagFacts(row.tags)));
 }
 
@@ -100,7 +100,8 @@ export function ec2(world: World) {
         'InvalidParameterCombination',
         'Network interfaces and instance-level security groups may not be specified together',
       );
-    const chosen = (nic ?? form).get('SubnetId');
+    const named = (nic ?? form).get('SubnetId');
+    const chosen = defaultSubnets(region).some(({ id }) => id === named) ? undefined : named;
     const vpc = chosen && own(subnets, chosen, region) ? VPCS.own : VPCS.usual;
     const attached = (nic ?? form).values('SecurityGroupId');
     for (const id of attached)
@@ -113,7 +114,7 @@ export function ec2(world: World) {
     };
   }
 
-  function run(form: Form, region: string) {
+  function run(form: Form, region: string, isMember = false) {
     const image = imageOf(form.need('ImageId'));
     const type = TYPES.find(({ name }) => name === form.get('InstanceType'));
     if (type?.architecture !== image.architecture)
@@ -122,9 +123,10 @@ export function ec2(world: World) {
       form.get('IamInstanceProfile.Name') ?? form.get('IamInstanceProfile.Arn')?.split('/').at(-1);
     if (profile && profile !== PROFILE)
       fail('InvalidParameterValue', `Invalid IAM Instance Profile name: ${profile}`);
-    const keyName = form.need('KeyName');
+    const keyName = form.get('KeyName');
     const key =
-      keys.all().find((each) => each.name === keyName && each.region === region) ?? keys.get(keyName);
+      keyName &&
+      (keys.all().find((each) => each.name === keyName && each.region === region) ?? keys.get(keyName));
     const network = networkOf(form, region);
     const userData = world.stored(form.get('UserData'));
     const bytes = decodeBase64(userData ?? '', () =>
@@ -140,7 +142,8 @@ export function ec2(world: World) {
     const host = world.hosts.start({
       userData: bytes,
       user: image.user,
-      publicKeys: [key.publicKey],
+      publicKeys: key ? [key.publicKey] : [],
+      isMember,
       admits: (port, source) =>
         network.groups.some((id) =>
           groups.get(id).rules.some(({ ports, range }) => inPorts(port, ports) && inRange(source, range)),
@@ -185,11 +188,22 @@ export function ec2(world: World) {
   }
 
   const actions: Record<string, Action> = {
-    DescribeSubnets: (form, region) => ({
-      subnetSet: form
-        .values('SubnetId')
-        .map((id) => ({ subnetId: own(subnets, id, region).id, vpcId: VPCS.own })),
-    }),
+    DescribeSubnets: (form, region) => {
+      const named = form.values('SubnetId').map((id) => own(subnets, id, region).id);
+      const all = [
+        ...defaultSubnets(region).map(({ id, zone }) => ({
+          subnetId: id,
+          availabilityZone: zone,
+          vpcId: VPCS.usual,
+        })),
+        ...(region === HOME ? [{ subnetId: subnet, availabilityZone: `${HOME}a`, vpcId: VPCS.own }] : []),
+      ].filter(
+        ({ subnetId, vpcId }) =>
+          (named.length === 0 || named.includes(subnetId)) &&
+          passes(form, { 'default-for-az': String(vpcId === VPCS.usual) }),
+      );
+      return paged(form, 'subnetSet', all);
+    },
     ImportKeyPair: (form, region) => {
       const name = form.need('KeyName');
       const malformed = () => fail('InvalidKey.Format', 'Key is not in valid OpenSSH public key format');
@@ -315,6 +329,13 @@ export function ec2(world: World) {
     },
   };
 
-  // The group is in the subnet's VPC, so a launch must name both.
-  return { actions, existing: { subnet, securityGroup: groups.all()[0]?.id, role: PROFILE } };
+  return {
+    actions,
+    // The group is in the subnet's VPC, so a launch must name both.
+    existing: { subnet, securityGroup: groups.all()[0]?.id, role: PROFILE },
+    instances,
+    run,
+    terminate,
+    tagged: (): (Tagged & Thing)[] => [...instances.all(), ...volumes.all(), ...groups.all(), ...keys.all()],
+  };
 }

@@ -51,6 +51,13 @@ export class Form {
     return this.numbered(name).map((key) => new Form(this.fields, `${key}.`));
   }
 
+  /** The fields below `name`, as if they had been sent on their own. */
+  below(name: string): Record<string, string> {
+    const start = `${this.prefix}${name}.`;
+    const inner = Object.entries(this.fields).filter(([key]) => key.startsWith(start));
+    return Object.fromEntries(inner.map(([key, value]) => [key.slice(start.length), value]));
+  }
+
   private numbered(name: string) {
     const found: string[] = [];
     for (;;) {
@@ -97,22 +104,43 @@ export function passes(form: Form, facts: Facts) {
   });
 }
 
-function toXml(value: unknown): string {
-  if (Array.isArray(value)) return value.map((item) => `<item>${toXml(item)}</item>`).join('');
+/** A list whose items are not called what the service usually calls them. */
+export class Entries {
+  readonly name: string;
+  readonly items: unknown[];
+
+  constructor(name: string, items: unknown[]) {
+    this.name = name;
+    this.items = items;
+  }
+}
+
+function toXml(value: unknown, entry: string): string {
+  if (value instanceof Entries) return toXml(value.items, value.name);
+  if (Array.isArray(value)) return value.map((item) => `<${entry}>${toXml(item, entry)}</${entry}>`).join('');
   if (typeof value !== 'object' || value === null)
     return String(value).replace(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   return Object.entries(value)
-    .map(([name, inner]) => (inner === undefined ? '' : `<${name}>${toXml(inner)}</${name}>`))
+    .map(([name, inner]) => (inner === undefined ? '' : `<${name}>${toXml(inner, entry)}</${name}>`))
     .join('');
 }
 
-export function xml(document: object, status = 200) {
+/** `entry` is the element for each item of a list. */
+export function xml(document: object, status = 200, entry = 'item') {
   const headers = { 'content-type': 'text/xml;charset=UTF-8' };
-  return new Response(`<?xml version="1.0" encoding="UTF-8"?>\n${toXml(document)}`, { status, headers });
+  return new Response(`<?xml version="1.0" encoding="UTF-8"?>\n${toXml(document, entry)}`, {
+    status,
+    headers,
+  });
 }
 
 export function ec2Error(Code: string, Message: string, status = 400) {
   return xml({ Response: { Errors: { Error: { Code, Message } }, RequestID: randomUUID() } }, status);
+}
+
+/** The services other than EC2 wrap an error differently. */
+export function queryError(Code: string, Message: string, status = 400) {
+  return xml({ ErrorResponse: { Error: { Code, Message } } }, status);
 }
 
 export function fail(code: string, message: string): never {

@@ -1,9 +1,10 @@
-// One endpoint for EC2, STS, SSO and the price list, told apart as their requests differ.
+// One endpoint for EC2, Auto Scaling, STS, SSO and the price list, told apart as their requests differ.
 import { randomUUID } from 'node:crypto';
 import { ACCOUNT, CATALOG, REGIONS, getProducts } from './aws-catalog.ts';
 import { ec2 } from './aws-ec2.ts';
 import type { Action } from './aws-ec2.ts';
-import { Form, credentialOf, ec2Error, fail, isSignedWith, xml } from './aws-protocol.ts';
+import { Form, credentialOf, ec2Error, fail, isSignedWith, queryError, xml } from './aws-protocol.ts';
+import { autoScaling } from './aws-scaling.ts';
 import { hex } from './world.ts';
 import type { Call, Dialect, RefusalKind, World } from './world.ts';
 
@@ -36,8 +37,7 @@ function refusal(kind: RefusalKind, { action }: Call, secret: string) {
   const [Code, status] = ELSEWHERE[kind] ?? [ec2Code, ec2Status];
   if (/^Get(?:Products|RoleCredentials)$/.test(action))
     return Response.json({ __type: Code, message: Message }, { status });
-  if (/^(?:GetCallerIdentity|AssumeRole)$/.test(action))
-    return xml({ ErrorResponse: { Error: { Code, Message } } }, status);
+  if (/^(?:GetCallerIdentity|AssumeRole)$|Scaling/.test(action)) return queryError(Code, Message, status);
   return ec2Error(ec2Code, Message, ec2Status);
 }
 
@@ -53,7 +53,12 @@ export function aws(world: World): Dialect {
     sessionToken: world.plant(),
   };
   const ssoToken = world.plant(SSO_TOKEN_PREFIX);
-  const { actions, existing } = ec2(world);
+  const compute = ec2(world);
+  const scaling = autoScaling(world, compute);
+  const services: Record<string, Record<string, Action>> = {
+    ec2: { ...CATALOG, ...compute.actions, ...scaling.templateActions },
+    autoscaling: scaling.actions,
+  };
   const inAnHour = () => Date.now() + 3_600_000;
   const sts: Record<string, (keyId: string) => object> = {
     GetCallerIdentity: (keyId) => ({
@@ -93,9 +98,17 @@ export function aws(world: World): Dialect {
       return xml({ [`${action}Response`]: { [`${action}Result`]: sts[action](keyId) } });
     if (!REGIONS.includes(region)) return refusal('bad-credentials', call, keyId);
     const act: Action =
-      (service === 'ec2' ? (actions[action] ?? CATALOG[action]) : undefined) ??
+      services[service]?.[action] ??
       fail('InvalidAction', `The action ${action} is not valid for this web service.`);
     const result = await act(new Form(call.body as Record<string, string>), region);
+    if (service === 'autoscaling') {
+      const wrapped = action.startsWith('Describe') && { [`${action}Result`]: result };
+      return xml(
+        { [`${action}Response`]: { ...wrapped, ResponseMetadata: { RequestId: randomUUID() } } },
+        200,
+        'member',
+      );
+    }
     return xml({ [`${action}Response`]: { requestId: randomUUID(), ...result } });
   }
 
@@ -107,7 +120,9 @@ export function aws(world: World): Dialect {
       AWS_ENDPOINT_URL: world.origin,
       AWS_EC2_METADATA_DISABLED: 'true',
     },
-    existing,
+    existing: compute.existing,
+    replaceMember: scaling.replaceMember,
+    adoptGroup: scaling.adoptGroup,
     classify: ({ path, body }, headers) => {
       const named =
         headers.get('x-amz-target')?.split('.')[1] ?? (body as { Action?: string } | undefined)?.Action;

@@ -1,5 +1,13 @@
 export const PROJECT = 'demo-project';
 
+export const BASE = '/compute/v1/projects';
+export const LINK = `https://www.googleapis.com${BASE}/${PROJECT}`;
+
+/** The path below the project. */
+export function below(link: string) {
+  return link.replace(new RegExp(`^.*projects/${PROJECT}/`), '');
+}
+
 export const ZONES = [
   { name: 'asia-east1-a', status: 'DOWN' },
   { name: 'europe-west3-a', status: 'UP' },
@@ -18,6 +26,7 @@ export interface FakeImage {
   name: string;
   family?: string;
   architecture: string;
+  licenses?: string[];
   deprecated?: { state: string };
 }
 

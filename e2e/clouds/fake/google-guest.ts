@@ -5,7 +5,7 @@ const FOLDER = '/usr/lib/google';
 
 const RUNNER = `#!/bin/bash
 echo 'Starting startup scripts (version 20250101.00).'
-if [ ! -e ${FOLDER}/startup-script ]; then
+if [ ! -s ${FOLDER}/startup-script ]; then
   echo 'No startup scripts to run.'
   exit 0
 fi
@@ -73,7 +73,8 @@ export function startupFiles(script: string | undefined): GuestFile[] {
   return [
     ...enabled('google-startup-scripts', STARTUP_UNIT),
     file(`${FOLDER}/run-startup-script`, RUNNER, 0o755),
-    ...(script ? [file(`${FOLDER}/startup-script`, script, 0o600)] : []),
+    // Even if empty, or an image that was made from a disk would run that instance's script again.
+    file(`${FOLDER}/startup-script`, script ?? '', 0o600),
   ];
 }
 

@@ -64,6 +64,38 @@ export const instanceSchema = z.strictObject({
     .optional(),
 });
 
+export const templateSchema = z.strictObject({
+  name,
+  description: z.string().optional(),
+  properties: instanceSchema
+    .omit({ name: true })
+    .extend({ machineType: name, canIpForward: z.boolean().optional() }),
+});
+
+export const groupSchema = z.strictObject({
+  name,
+  description: z.string().optional(),
+  baseInstanceName: name.max(58),
+  instanceTemplate: z.string(),
+  targetSize: z.int().min(0),
+  updatePolicy: z.strictObject({ type: z.literal('OPPORTUNISTIC') }).optional(),
+  listManagedInstancesResults: z.literal('PAGINATED').optional(),
+});
+
+export const imageSchema = z.strictObject({ name, sourceDisk: z.string() });
+
+export function taken(id: string): never {
+  return fail(409, 'alreadyExists', `The resource '${id}' already exists`);
+}
+
+export function inUse(id: string, user: string): never {
+  return fail(
+    400,
+    'resourceInUseByAnotherResource',
+    `The resource '${id}' is already being used by '${user}'`,
+  );
+}
+
 export function error(code: number, reason: string, message: string) {
   return Response.json(
     { error: { code, message, errors: [{ message, domain: 'global', reason }] } },
@@ -83,8 +115,10 @@ export function missing(what = ''): never {
   return fail(404, 'notFound', `The resource '${what}' was not found`);
 }
 
-/** One comparison: `a.b = "c"`, `a.b != c` or `a.b:*`. */
+/** One comparison: `a.b = "c"`, `a.b != c`, `a.b:*` or `name eq PATTERN`. */
 function passes(item: object, filter: string) {
+  const pattern = /^name eq (\S+)$/.exec(filter)?.[1];
+  if (pattern) return new RegExp(`^(?:${pattern})$`).test(Reflect.get(item, 'name'));
   const [, path = '', test, wanted] =
     /^([\w.-]+) ?(=|!=|:) ?"?([\w*-]+)"?$/.exec(filter) ??
     invalid(`Invalid list filter expression '${filter}'.`);
@@ -93,11 +127,18 @@ function passes(item: object, filter: string) {
   return (value === wanted) === (test !== '!=');
 }
 
-export function page<Item extends object>({ query: { filter, pageToken } }: Call, all: Item[]) {
+export function page<Item extends object>({ query: { filter, pageToken, fields } }: Call, all: Item[]) {
   const wanted = all.filter((item) => !filter || passes(item, filter));
   const { items, next } = pageAt(wanted, pageToken, () => invalid('Invalid value for field pageToken.'));
-  // An empty list has no `items` at all.
-  return { items: items.length > 0 ? items : undefined, nextPageToken: next };
+  const kept = /items\((.*)\)/.exec(fields ?? '')?.[1]?.split(',');
+  const shown = items.map((item) =>
+    kept ? (Object.fromEntries(Object.entries(item).filter(([key]) => kept.includes(key))) as Item) : item,
+  );
+  return {
+    // An empty list has no `items` at all.
+    items: shown.length > 0 ? shown : undefined,
+    nextPageToken: (fields?.includes('nextPageToken') ?? true) ? next : undefined,
+  };
 }
 
 /** A user's application default credentials, whose file names the fake as the place to get tokens. */

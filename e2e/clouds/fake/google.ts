@@ -1,91 +1,39 @@
 import type { z } from 'zod';
-import { IMAGES, MACHINE_TYPES, PROJECT, SKUS, ZONES, imageAt } from './google-catalog.ts';
-import { agentFiles, startupFiles } from './google-guest.ts';
+import { BASE, IMAGES, LINK, MACHINE_TYPES, PROJECT, SKUS, ZONES, below } from './google-catalog.ts';
+import { managedGroups } from './google-groups.ts';
+import {
+  SERVICE_ACCOUNT,
+  SUBNET,
+  diskOf,
+  machines,
+  newNumber,
+  showInstance,
+  zoneOf,
+} from './google-instances.ts';
 import {
   error,
   fail,
   firewallSchema,
+  imageSchema,
+  inUse,
   instanceSchema,
   invalid,
   missing,
   oauth,
   page,
+  taken,
 } from './google-protocol.ts';
-import type { Host } from './hosts.ts';
-import { FOREIGN_ADDRESS, FOREIGN_NAMES, bearerOf, checked, hex, inPorts, inRange, router } from './world.ts';
+import { FOREIGN_NAMES, bearerOf, checked, hex, inPorts, inRange, router } from './world.ts';
 import type { Call, Dialect, RefusalKind, World } from './world.ts';
 
-const BASE = '/compute/v1/projects';
-const LINK = `https://www.googleapis.com${BASE}/${PROJECT}`;
-const SUBNET = 'regions/us-central1/subnetworks/own-subnet';
 const NETWORKS = { usual: 'global/networks/default', own: 'global/networks/own-network' };
-const SERVICE_ACCOUNT = `worker@${PROJECT}.iam.gserviceaccount.com`;
-const LARGEST_VALUE = 262_144;
-
-type Asked = z.output<typeof instanceSchema>;
-
-/** Ids in the tables are paths below the project. */
-interface Instance {
-  asked: Asked;
-  status: 'PROVISIONING' | 'STAGING' | 'RUNNING' | 'STOPPING';
-  hasAddress: boolean;
-  host?: Host;
-}
-
-function below(link: string) {
-  return link.replace(new RegExp(`^.*projects/${PROJECT}/`), '');
-}
-
-function zoneOf(id: string) {
-  return id.split('/').slice(0, 2).join('/');
-}
-
-function diskOf(instanceId: string) {
-  return instanceId.replace('/instances/', '/disks/');
-}
-
-function showInstance({ id, asked, status, hasAddress, host }: Instance & { id: string }) {
-  const [{ accessConfigs, ...nic }] = asked.networkInterfaces;
-  const address = hasAddress ? (host?.address ?? FOREIGN_ADDRESS) : undefined;
-  const addresses = accessConfigs
-    ? {
-        networkIP: host?.innerAddress,
-        accessConfigs: accessConfigs.map((each) => ({ ...each, natIP: address })),
-      }
-    : { networkIP: address };
-  const disks = [{ boot: true, autoDelete: asked.disks[0].autoDelete, source: `${LINK}/${diskOf(id)}` }];
-  return {
-    ...asked,
-    status,
-    zone: `${LINK}/${zoneOf(id)}`,
-    disks,
-    networkInterfaces: [{ ...nic, ...addresses }],
-  };
-}
-
-/** What cloud-init, or Google's own agent in an image without it, makes of the metadata. */
-function bootOf({ metadata }: Asked, publisher: string) {
-  const values = Object.fromEntries(metadata.items.map(({ key, value }) => [key, value]));
-  const entries = values['enable-oslogin'] === 'TRUE' ? [] : (values['ssh-keys']?.split('\n') ?? []);
-  const hasCloudInit = publisher !== 'debian-cloud';
-  const user = publisher === 'ubuntu-os-cloud' ? 'ubuntu' : (entries[0]?.split(':')[0] ?? 'nobody');
-  return {
-    userData: Buffer.from(
-      values['user-data'] ?? '',
-      values['user-data-encoding'] === 'base64' ? 'base64' : 'utf8',
-    ),
-    user,
-    publicKeys: entries.flatMap((entry) =>
-      entry.startsWith(`${user}:`) ? entry.slice(user.length + 1) : [],
-    ),
-    files: [...startupFiles(values['startup-script']), ...(hasCloudInit ? [] : agentFiles(entries))],
-  };
-}
 
 export function google(world: World): Dialect {
   const auth = oauth(world);
-  const instances = world.table<Instance>('instance', missing);
-  const disks = world.table<{ labels: object; sizeGb: string }>('volume', missing);
+  const compute = machines(world, ({ networkInterfaces: [nic], tags }, port, source) =>
+    admits(nic.subnetwork ? NETWORKS.own : NETWORKS.usual, tags.items, port, source),
+  );
+  const { instances, disks, images } = compute;
   const firewalls = world.table<{ rule: z.output<typeof firewallSchema> }>('firewall', missing);
   const subnets = world.table<object>('subnet', missing);
   const operations = new Map<string, { name: string; status: string; error?: object }>();
@@ -114,7 +62,7 @@ export function google(world: World): Dialect {
     });
     const { id } = instances.add(
       `zones/us-central1-a/instances/${name}`,
-      { asked, status: 'RUNNING', hasAddress: true },
+      { number: newNumber(), asked, status: 'RUNNING', hasAddress: true },
       true,
     );
     disks.add(diskOf(id), { labels, sizeGb: '10' }, true);
@@ -130,6 +78,15 @@ export function google(world: World): Dialect {
       operations.set(id, { name, status: 'DONE', ...(failure && { error: { errors: [failure] } }) });
       finish();
     });
+    return Response.json(operations.get(id));
+  }
+
+  /** For what takes real time. */
+  function operateUntil(path: string, work: Promise<unknown>) {
+    const name = `operation-${hex(16)}`;
+    const id = `${/global|zones\/[^/]+/.exec(path)?.[0]}/operations/${name}`;
+    operations.set(id, { name, status: 'RUNNING' });
+    void work.then(() => operations.set(id, { name, status: 'DONE' }));
     return Response.json(operations.get(id));
   }
 
@@ -166,40 +123,9 @@ export function google(world: World): Dialect {
     return first?.allowed !== undefined;
   }
 
-  function createInstance(zone: string, { body, path }: Call) {
-    const asked = checked(instanceSchema, body, invalid);
-    const id = `zones/${zone}/instances/${asked.name}`;
-    const { initializeParams: disk } = asked.disks[0];
-    const [nic] = asked.networkInterfaces;
-    if (instances.has(id)) fail(409, 'alreadyExists', `The resource '${id}' already exists`);
-    if (!MACHINE_TYPES.some(({ name }) => below(asked.machineType) === `zones/${zone}/machineTypes/${name}`))
-      invalid(`Invalid value for field 'resource.machineType': '${asked.machineType}'.`);
-    const { owner } =
-      imageAt(disk.sourceImage.replace(/^global/, `projects/${PROJECT}/global`)) ?? missing(disk.sourceImage);
-    if (nic.subnetwork) subnets.get(below(nic.subnetwork));
-    if (asked.serviceAccounts?.some(({ email }) => email !== SERVICE_ACCOUNT))
-      invalid('The service account was not found.');
-    if (asked.metadata.items.some(({ value }) => Buffer.byteLength(value) > LARGEST_VALUE))
-      fail(413, 'fieldSizeTooLarge', 'A value of the metadata is too large.');
-    asked.metadata.items = asked.metadata.items.filter(
-      ({ key, value }) => !/^(?:user-data|startup-script)$/.test(key) || world.stored(value),
-    );
-    const network = nic.subnetwork ? NETWORKS.own : NETWORKS.usual;
-    const host = world.hosts.start({
-      ...bootOf(asked, owner),
-      admits: (port, source) => admits(network, asked.tags.items, port, source),
-    });
-    const instance = instances.add(id, { asked, status: 'PROVISIONING', hasAddress: false, host });
-    disks.add(diskOf(id), { labels: disk.labels, sizeGb: disk.diskSizeGb });
-    return operate(path, () => {
-      instance.status = 'STAGING';
-      world.afterAddressPolls(() => {
-        if (instance.status === 'STAGING') Object.assign(instance, { status: 'RUNNING', hasAddress: true });
-      });
-    });
-  }
-
+  const groups = managedGroups(world, compute, operate);
   const zonal = {
+    instanceGroupManagers: groups.list,
     instances: () => instances.all().map(showInstance),
     disks: () =>
       disks.all().map(({ id, labels, sizeGb }) => ({
@@ -216,12 +142,13 @@ export function google(world: World): Dialect {
     const { items, nextPageToken = '' } = page(c.env, SKUS);
     return c.json({ skus: items, nextPageToken });
   });
+  own.get('/global/images', (c) =>
+    c.json(page(c.env, [...(IMAGES[PROJECT] ?? []), ...images.all().map(({ image }) => image)])),
+  );
   app.get(`${BASE}/:owner/global/images`, (c) =>
     c.json(page(c.env, IMAGES[c.req.param('owner')] ?? missing(c.env.path))),
   );
-  app.get(`${BASE}/:owner/global/images/*`, (c) =>
-    c.json((imageAt(c.env.path) ?? missing(c.env.path)).image),
-  );
+  app.get(`${BASE}/:owner/global/images/*`, (c) => c.json(compute.findImage(c.env.path).image));
   own.get('/', (c) => c.json({ name: PROJECT }));
   own.get('/zones', (c) => c.json(page(c.env, ZONES)));
   own.use('/zones/:zone/*', (c, next) =>
@@ -259,7 +186,32 @@ export function google(world: World): Dialect {
       return c.json({ items: Object.fromEntries(scopes), nextPageToken });
     });
   }
-  own.post('/zones/:zone/instances', (c) => createInstance(c.req.param('zone'), c.env));
+  own.route('/', groups.routes);
+  own.post('/zones/:zone/instances', (c) => {
+    const instance = compute.create(c.req.param('zone'), checked(instanceSchema, c.env.body, invalid));
+    return operate(c.env.path, () => compute.stage(instance));
+  });
+  own.post('/zones/:zone/instances/:name/stop', ({ env }) => {
+    const instance = instances.get(pathOf(env).replace(/\/stop$/, ''));
+    Object.assign(instance, { status: 'STOPPING', hasAddress: false });
+    return operateUntil(
+      env.path,
+      Promise.resolve(instance.host?.powerOff()).then(() => (instance.status = 'TERMINATED')),
+    );
+  });
+  own.post('/global/images', ({ env }) => {
+    const { name, sourceDisk } = checked(imageSchema, env.body, invalid);
+    const id = `global/images/${name}`;
+    if (images.has(id) || IMAGES[PROJECT]?.some((image) => image.name === name)) taken(id);
+    const user = instances.get(disks.get(below(sourceDisk)).id.replace('/disks/', '/instances/'));
+    if (user.status !== 'TERMINATED') inUse(sourceDisk, user.id);
+    const owner = user.publisher ?? PROJECT;
+    const image = { name, architecture: 'X86_64', licenses: [`projects/${owner}/global/licenses/base`] };
+    return operateUntil(
+      env.path,
+      Promise.resolve(user.host?.snapshot()).then((snapshot) => images.add(id, { image, owner, snapshot })),
+    );
+  });
   own.get('/zones/:zone/instances/:name', (c) => {
     world.look();
     return c.json(showInstance(instances.get(pathOf(c.env))));
@@ -273,22 +225,12 @@ export function google(world: World): Dialect {
     const instance = instances.get(pathOf(env));
     if (instance.status === 'PROVISIONING')
       fail(400, 'resourceNotReady', `The resource '${instance.id}' is not ready`);
-    instance.status = 'STOPPING';
-    instance.host?.stop();
-    return operate(env.path, () => {
-      instances.delete(instance.id);
-      if (instance.asked.disks[0].autoDelete) disks.delete(diskOf(instance.id));
-    });
+    return operate(env.path, compute.beginDelete(instance));
   });
   own.delete('/zones/:zone/disks/:name', ({ env }) => {
     const { id } = disks.get(pathOf(env));
     const user = instances.all().find((instance) => diskOf(instance.id) === id);
-    if (user)
-      fail(
-        400,
-        'resourceInUseByAnotherResource',
-        `The disk resource '${id}' is already being used by '${user.id}'`,
-      );
+    if (user) inUse(id, user.id);
     return operate(env.path, () => disks.delete(id));
   });
   own.get('/global/firewalls', (c) =>
@@ -303,7 +245,7 @@ export function google(world: World): Dialect {
     const rule = checked(firewallSchema, env.body, invalid);
     const id = `global/firewalls/${rule.name}`;
     if (!Object.values(NETWORKS).includes(below(rule.network))) missing(rule.network);
-    if (firewalls.has(id)) fail(409, 'alreadyExists', `The resource '${id}' already exists`);
+    if (firewalls.has(id)) taken(id);
     firewalls.add(id, { rule });
     return operate(env.path, () => {});
   });
@@ -320,7 +262,14 @@ export function google(world: World): Dialect {
       CLOUDSDK_API_ENDPOINT_OVERRIDES_CLOUDBILLING: `${world.origin}/`,
     },
     existing: { subnet: 'own-subnet', securityGroup: 'firstboot-notours', role: SERVICE_ACCOUNT },
-    classify: ({ path }) => (path === '/token' ? { isWrite: false } : {}),
+    classify: ({ path }) => (/^\/token$|\/listManagedInstances$/.test(path) ? { isWrite: false } : {}),
+    replaceMember: groups.replaceMember,
+    adoptGroup: (name) => {
+      groups.adopt(name);
+      for (const firewall of firewalls.all())
+        if (firewall.rule.description === name)
+          Object.assign(firewall, { rule: { ...firewall.rule, description: undefined }, isForeign: true });
+    },
     refuse,
     answer: (request, call) => {
       if (call.path === '/token') return auth.grant(call);

@@ -4,7 +4,9 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import type { AddressInfo, Socket } from 'node:net';
 import { createGuest, readGuestConsole, removeGuest } from '../../../main/providers/sandbox/guest.ts';
-import { findImage } from '../../../main/providers/sandbox/images.ts';
+import { findImage, imageTag } from '../../../main/providers/sandbox/images.ts';
+import type { SandboxImage } from '../../../main/providers/sandbox/images.ts';
+import { podman } from '../../../main/providers/sandbox/podman.ts';
 import { relayRoute } from '../../../main/providers/sandbox/relay.ts';
 import { hex } from './world.ts';
 
@@ -20,6 +22,10 @@ export interface Boot {
   user: string;
   publicKeys: string[];
   files?: GuestFile[];
+  /** What `Host.snapshot` gave. */
+  image?: SandboxImage | undefined;
+  /** It gets an address that no guest has had, so that it cannot be taken for the one that it replaces. */
+  isMember?: boolean;
   /** Asked at each connection, as the firewall is at that moment. */
   admits: (port: number, source: string) => boolean;
 }
@@ -34,8 +40,13 @@ export interface Host extends Guest {
   /** The private address beside a public one. Nothing listens there. */
   innerAddress: string;
   readConsole(): Promise<Uint8Array>;
+  /** Unlike `stop`, it keeps the disk. */
+  powerOff(): Promise<unknown>;
+  snapshot(): Promise<SandboxImage | undefined>;
   stop(): void;
 }
+
+const ADDRESSES_PER_RANGE = 254;
 
 export class Hosts {
   sshPort = 0;
@@ -43,6 +54,8 @@ export class Hosts {
   private readonly faults: unknown[];
   private readonly live = new Map<number, Host>();
   private readonly removals: Promise<unknown>[] = [];
+  private readonly snapshots: Promise<SandboxImage | undefined>[] = [];
+  private highest = 0;
   private readonly placeholder: Socket[] = [];
 
   private constructor(boots: boolean, faults: unknown[]) {
@@ -69,15 +82,18 @@ export class Hosts {
 
   /** It returns at once, as a cloud does, and the guest boots behind it. */
   start(boot: Boot): Host {
-    let number = 1;
+    let number = boot.isMember ? this.highest + 1 : 1;
     while (this.live.has(number)) number += 1;
+    this.highest = Math.max(this.highest, number);
+    const addressIn = (subnet: number) =>
+      `127.${Math.floor((number - 1) / ADDRESSES_PER_RANGE)}.${subnet}.${((number - 1) % ADDRESSES_PER_RANGE) + 1}`;
     const runId = `test-${hex(10)}`;
-    const guest = { ...boot, container: `firstboot-${runId}`, address: `127.0.0.${number}` };
+    const guest = { ...boot, container: `firstboot-${runId}`, address: addressIn(0) };
     const started = this.boots ? this.guarded(bootGuest(guest, runId)) : null;
     const unplug = started && this.relay(guest, started);
     const host: Host = {
       ...guest,
-      innerAddress: `127.0.1.${number}`,
+      innerAddress: addressIn(1),
       readConsole: async () => {
         if (!started) return Buffer.from(`${guest.container} is not booted ✓\n`);
         await started;
@@ -86,6 +102,20 @@ export class Hosts {
           if (this.live.get(number) === host) throw error;
           return new Uint8Array();
         });
+      },
+      powerOff: async () => {
+        unplug?.();
+        return started && this.guarded(started.then(() => podman(['stop', '--time=10', guest.container])));
+      },
+      snapshot: async () => {
+        if (!started) return undefined;
+        const image = { ...findImage(undefined), id: `test-${hex(10)}` };
+        const committed = podman(['commit', '--quiet', guest.container, imageTag(image)]).then(
+          () => image,
+          (error: unknown) => void this.faults.push(error),
+        );
+        this.snapshots.push(committed);
+        return committed;
       },
       stop: () => {
         if (this.live.get(number) !== host) return;
@@ -102,6 +132,9 @@ export class Hosts {
     for (const host of this.live.values()) host.stop();
     for (const socket of this.placeholder) socket.destroy();
     await Promise.all(this.removals);
+    // One may be made from another.
+    for (const image of (await Promise.all(this.snapshots)).toReversed())
+      if (image) await this.guarded(podman(['rmi', '--no-prune', imageTag(image)]));
   }
 
   private guarded(work: Promise<unknown>) {
@@ -124,7 +157,10 @@ export class Hosts {
   }
 }
 
-function bootGuest({ container, userData, user, publicKeys, files = [] }: Guest, runId: string) {
+function bootGuest(
+  { container, userData, user, publicKeys, files = [], image = findImage(undefined) }: Guest,
+  runId: string,
+) {
   const [publicKey = '', ...moreKeys] = publicKeys;
   const login = {
     disable_root: user !== 'root',
@@ -136,7 +172,6 @@ function bootGuest({ container, userData, user, publicKeys, files = [] }: Guest,
     content: JSON.stringify(login),
     mode: 0o644,
   };
-  const image = findImage(undefined);
   return createGuest({
     name: container,
     image,

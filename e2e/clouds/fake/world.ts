@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { BlockList } from 'node:net';
 import { Hono } from 'hono';
 import { z } from 'zod';
-import type { Hosts } from './hosts.ts';
+import type { Guest, Hosts } from './hosts.ts';
 
 export interface Call {
   method: string;
@@ -27,6 +27,8 @@ export interface Quirks {
   /** How many looks at a new instance show no address. 1 unless set. */
   addressAfterPolls?: number;
   vendorScriptFails?: boolean;
+  /** No group can make a member, and this is the reason that it gives. */
+  membersFail?: string;
 }
 
 export interface Thing {
@@ -43,6 +45,8 @@ export interface Dialect {
   classify?(call: Call, headers: Headers): Partial<Call>;
   answer(request: Request, call: Call): Response | Promise<Response>;
   refuse: (kind: RefusalKind, call: Call) => Response;
+  replaceMember?(guest: Guest): void;
+  adoptGroup?(name: string): void;
   close?(): void;
 }
 
@@ -62,6 +66,9 @@ export const FOREIGN_KEY = `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI${'A'.repeat(43
 export const FOREIGN_ADDRESS = '127.0.2.1';
 export const CREATED_AT = '2026-01-01T00:00:00Z';
 export const PUBLIC_KEY = /^(?:ssh-(?:ed25519|rsa)|ecdsa-\S+) AAAA[\w+/=]+(?: .*)?\n?$/;
+/** A template that each account has at the start, and a group of size 0 that uses it. */
+export const FOREIGN_GROUP = 'firstboot-0123456789-kept-web';
+export const FOREIGN_USER_DATA = '#cloud-config\nruncmd:\n  - echo theirs\n';
 const PAGE_SIZE = 2;
 
 export class Table<Row> {
@@ -103,6 +110,7 @@ export class World {
   readonly quirks: () => Quirks;
   readonly secrets: string[] = [];
   private readonly tables: { all(): Thing[] }[] = [];
+  private readonly chores: (() => void)[] = [];
   private pending: { looks: number; happen: () => void }[] = [];
 
   constructor(origin: string, hosts: Hosts, quirks: () => Quirks) {
@@ -138,11 +146,21 @@ export class World {
     this.after(this.quirks().addressAfterPolls ?? 1, happen);
   }
 
+  /** For what a group does by itself, which happens at every second look. */
+  regularly(chore: () => void) {
+    let looks = 0;
+    this.chores.push(() => {
+      looks += 1;
+      if (looks % 2 === 0) chore();
+    });
+  }
+
   look() {
     for (const event of this.pending) event.looks -= 1;
     const due = this.pending.filter(({ looks }) => looks < 0);
     this.pending = this.pending.filter(({ looks }) => looks >= 0);
     for (const { happen } of due) happen();
+    for (const chore of this.chores) chore();
   }
 
   /** What the provider keeps of the user-data that it was sent. */
