@@ -69,7 +69,13 @@ export function managedGroups(
   groups.add(
     `zones/us-central1-a/instanceGroupManagers/${FOREIGN_GROUP}`,
     {
-      asked: { ...named, baseInstanceName: 'web', instanceTemplate: theirs.id, targetSize: 0 },
+      asked: {
+        ...named,
+        baseInstanceName: 'web',
+        instanceLifecyclePolicy: { forceUpdateOnRepair: 'YES' },
+        instanceTemplate: theirs.id,
+        targetSize: 0,
+      },
       slots: [],
       isDeleting: false,
     },

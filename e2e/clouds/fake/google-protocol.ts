@@ -79,6 +79,8 @@ export const groupSchema = z.strictObject({
   instanceTemplate: z.string(),
   targetSize: z.int().min(0),
   updatePolicy: z.strictObject({ type: z.literal('OPPORTUNISTIC') }).optional(),
+  // The fake's groups always recreate a member from the current template, as Google's do only with this.
+  instanceLifecyclePolicy: z.strictObject({ forceUpdateOnRepair: z.literal('YES') }),
   listManagedInstancesResults: z.literal('PAGINATED').optional(),
 });
 

@@ -132,6 +132,8 @@ async function create(rest: Rest, project: string, order: Order, size: number, m
     targetSize: size,
     // A new template is only for new members.
     updatePolicy: { type: 'OPPORTUNISTIC' },
+    // A member that is recreated would otherwise boot the template that it was first made from.
+    instanceLifecyclePolicy: { forceUpdateOnRepair: 'YES' },
     listManagedInstancesResults: 'PAGINATED',
   };
   const folder = `zones/${zone}/${FOLDER}`;
