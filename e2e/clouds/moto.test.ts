@@ -3,11 +3,16 @@ import { gzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import ssh2 from 'ssh2';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { makeMark } from '../../app/cloud/mark.ts';
 import {
   CLOUDS,
   USER_DATA,
   connectFirst,
   create,
+  createGroup,
+  groupsOf,
+  hasMembers,
+  untilGroup,
   emptyHome,
   orderFor,
   setEnv,
@@ -36,14 +41,18 @@ async function startMoto(program: string) {
 }
 
 test(
-  'the AWS adapter creates, reads back, finds and removes on moto',
+  'the AWS adapter creates, reads back, finds and removes an instance and a group on moto',
   { timeout: 180_000 },
   async (context) => {
     skipUnless(MOTO, 'FIRSTBOOT_MOTO does not name moto_server.', context);
     emptyHome();
     const origin = await startMoto(MOTO);
     // Without an endpoint of its own, the price list, which moto lacks, is not asked.
-    setEnv({ AWS_ENDPOINT_URL_EC2: origin, AWS_ENDPOINT_URL_STS: origin });
+    setEnv({
+      AWS_ENDPOINT_URL_EC2: origin,
+      AWS_ENDPOINT_URL_STS: origin,
+      AWS_ENDPOINT_URL_AUTO_SCALING: origin,
+    });
     setEnv({ AWS_ACCESS_KEY_ID: 'testing', AWS_SECRET_ACCESS_KEY: 'testing', AWS_REGION: 'us-east-1' });
     const { api } = await connectFirst(CLOUDS.aws);
     // It loads a service at the first request for it.
@@ -73,5 +82,35 @@ test(
     // moto accepts the id of a key pair to delete, as EC2 does, but then looks only for a name.
     expect((await api.find(order)).filter(({ kind }) => kind !== 'key')).toEqual([]);
     expect(await api.inspect(order)).toBeNull();
+
+    const groups = groupsOf(api);
+    const fleet = { ...order, mark: makeMark('00000000aa', null, 0) };
+    const { view, maker } = await createGroup(api, fleet, 2);
+    expect(view.members.map(({ templateId }) => templateId)).toEqual([view.templateId, view.templateId]);
+    expect((await api.readBack?.(fleet, view.members[0]?.id ?? ''))?.['user-data']).toEqual(payload);
+    // Before the update, because moto cannot launch from a later version that has user-data.
+    await groups.resize(fleet.region, fleet.mark.text, 3);
+    await groups.update(
+      fleet,
+      2,
+      { wire: USER_DATA.toString('base64'), extraFields: {}, startupScript: null },
+      maker,
+    );
+    const { templateId } = await untilGroup(api, fleet, hasMembers(3));
+    expect(await groups.readTemplate(fleet.region, templateId)).toEqual({
+      id: `${fleet.mark.text}:2`,
+      carried: { 'user-data': USER_DATA },
+    });
+    const all = await api.find(fleet);
+    // moto does not give a member's disks the template's tags.
+    expect([...new Set(all.map(({ kind }) => kind))]).toEqual([
+      'group',
+      'instance',
+      'template',
+      'firewall',
+      'key',
+    ]);
+    for (const resource of all) await api.remove(resource);
+    expect((await api.find(fleet)).filter(({ kind }) => kind !== 'key')).toEqual([]);
   },
 );

@@ -8,12 +8,34 @@ import type { Placement } from '../../../app/contract/clouds.ts';
 import type { Order } from '../../../main/cloud/cloud.ts';
 import { FAKE_IDS } from '../fakes.ts';
 import type { FakeCloud, FakeId } from '../fakes.ts';
-import { USER_DATA, create, rig, untilAddressed } from '../rig.ts';
+import {
+  USER_DATA,
+  create,
+  createGroup,
+  groupsOf,
+  noteTaker,
+  removeAll,
+  rig,
+  untilAddressed,
+} from '../rig.ts';
 
 const PATIENCE = { timeout: 90_000, interval: 200 };
 const SCRIPT =
   '#!/bin/sh\necho "I am $0"\ntest -e /run/cloud-init/result.json && echo "after cloud-init"\nexit 3\n';
+const UNTIL_DONE = 'until [ -e /run/cloud-init/result.json ]; do sleep 0.1; done';
 const JOURNAL = 'sudo journalctl -o cat -t google_metadata_script_runner';
+
+function logInTo(host: string, port: number, username: string, privateKey: string) {
+  return vi.waitFor(async () => {
+    const client = new ssh2.Client().on('error', () => {});
+    onTestFinished(() => void client.end());
+    await once(client.connect({ host, port, username, privateKey }), 'ready');
+    return (command: string) =>
+      new Promise<Buffer>((resolve, reject) => {
+        client.exec(command, (error, channel) => (error ? reject(error) : resolve(buffer(channel))));
+      });
+  }, PATIENCE);
+}
 
 async function boot(
   id: FakeId,
@@ -27,20 +49,8 @@ async function boot(
   const placed = await order(choices, { publicKey: keys.public, ...more });
   const instance = await create(api, placed);
   const host = (await untilAddressed(api, placed)).publicAddress ?? '';
-  const logIn = async () => {
-    const client = new ssh2.Client().on('error', () => {});
-    onTestFinished(() => void client.end());
-    await once(
-      client.connect({ host, port: fake.sshPort, username: placed.user, privateKey: keys.private }),
-      'ready',
-    );
-    return (command: string) =>
-      new Promise<Buffer>((resolve, reject) => {
-        client.exec(command, (error, channel) => (error ? reject(error) : resolve(buffer(channel))));
-      });
-  };
   return {
-    logIn: () => vi.waitFor(logIn, PATIENCE),
+    logIn: () => logInTo(host, fake.sshPort, placed.user, keys.private),
     readConsole: async () => Buffer.from((await api.readConsole?.(placed, instance.id)) ?? []).toString(),
     knock: (localAddress: string) => buffer(connect({ host, port: fake.sshPort, localAddress })),
   };
@@ -54,7 +64,7 @@ test.each(FAKE_IDS)('%s: the guest stores the bytes that were sent, behind its f
     { vendorScriptFails: true },
   );
   const run = await logIn();
-  await run('until [ -e /run/cloud-init/result.json ]; do sleep 0.1; done');
+  await run(UNTIL_DONE);
 
   expect(await run('sudo cat /var/lib/cloud/instance/user-data.txt')).toEqual(USER_DATA);
   const output = String(await run('sudo cat /var/log/cloud-init-output.log'));
@@ -84,4 +94,44 @@ test.each([
       PATIENCE,
     )
     .toMatch(/^(?=.*Result=success)(?=.*ActiveState=inactive)/s);
+});
+
+test('aws: a member that replaces another boots the newer user-data, and takes the launch key', async () => {
+  const { fake, api, order } = await rig('aws', { boots: true });
+  const keys = ssh2.utils.generateKeyPairSync('ed25519');
+  const placed = await order({}, { publicKey: keys.public });
+  await createGroup(api, placed, 1);
+  const changes = { wire: btoa('#!/bin/sh\necho newer >/srv/said\n'), extraFields: {}, startupScript: null };
+  await groupsOf(api).update(placed, 2, changes, noteTaker().maker);
+  fake.replaceMember(0);
+
+  const run = await logInTo(fake.guests()[0]?.address ?? '', fake.sshPort, placed.user, keys.private);
+  expect(String(await run(`${UNTIL_DONE}; cat /srv/said`))).toBe('newer\n');
+});
+
+test("google: an image has its instance's files, and boots the next one's user-data", async () => {
+  const { fake, api, order } = await rig('google', { boots: true });
+  const keys = ssh2.utils.generateKeyPairSync('ed25519');
+  const launch = async (word: string, more: Partial<Order>) => {
+    const placed = await order(
+      {},
+      { publicKey: keys.public, wire: `#!/bin/sh\necho ${word} >>/srv/said\n`, ...more },
+    );
+    const { id } = await create(api, placed);
+    const host = (await untilAddressed(api, placed)).publicAddress ?? '';
+    const run = await logInTo(host, fake.sshPort, placed.user, keys.private);
+    await run(UNTIL_DONE);
+    return { placed, id, run };
+  };
+  const builder = await launch('first', { startupScript: SCRIPT });
+  const made = await api.makeImage?.(builder.placed, builder.id, 'baked', new AbortController().signal);
+  await removeAll(api, builder.placed);
+  const image =
+    (await api.findImage?.(builder.placed.region, made ?? '')) ?? expect.fail('There is no image.');
+
+  const { run } = await launch('second', { image });
+  expect(String(await run('cat /srv/said'))).toBe('first\nsecond\n');
+  await expect
+    .poll(async () => String(await run(`${JOURNAL} -n 1`)), PATIENCE)
+    .toContain('No startup scripts');
 });
