@@ -22,7 +22,7 @@ const KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5 "me" ${at}';
 
 /** Every string of up to five of the characters that HCL's scanner cares about. */
 const SIGNS = [1, 2, 3, 4, 5].reduce(
-  (all) => ['', ...all.flatMap((start) => [...'$%{\\'].map((sign) => start + sign))],
+  (all) => ['', ...all.flatMap((start) => ['$', '%', '{', '\\'].map((sign) => start + sign))],
   [''],
 );
 const HOSTILE = [
