@@ -23,6 +23,15 @@ export default defineConfig({
       },
       {
         test: {
+          name: 'live',
+          include: ['e2e/live/*.test.ts'],
+          // Longer than a create, a watch and a destroy at their slowest, so that it never cuts off a clean-up.
+          testTimeout: 2 * 3_600_000,
+          disableConsoleIntercept: true,
+        },
+      },
+      {
+        test: {
           name: 'bench',
           include: ['e2e/bench/**/*.bench.ts'],
           globalSetup: ['e2e/support/build-images.ts'],
