@@ -22,6 +22,7 @@ interface Choices {
 
 export function termsOf({ form, placement, account, region, size, imageLabel }: Choices): Terms {
   const { ttlSeconds, diskGb, sshFrom, securityGroups, openPorts, count = 1, asGroup, bake } = placement;
+  const { image, isPrivate, subnet, role } = placement;
   const { label } = CARRIERS[form.id];
   const price =
     size.hourlyPrice === null
@@ -40,16 +41,8 @@ export function termsOf({ form, placement, account, region, size, imageLabel }: 
       ...(bake ? [`The image ${bake} is yours to keep, and bills for its storage until you delete it.`] : []),
     ],
     key: JSON.stringify([
-      account.scope,
-      region,
-      size.id,
-      diskGb,
-      ttlSeconds,
-      reach,
-      openPorts,
-      count,
-      asGroup,
-      bake,
+      [account.scope, region, size.id, image, diskGb, ttlSeconds, count, asGroup, bake],
+      [reach, openPorts, isPrivate, subnet, role],
     ]),
   };
 }

@@ -20,7 +20,8 @@ export function observeStartupScript(state: RunState, source: Source): Observati
   const script = startupScriptIn(source);
   const { failure } = state.digests.startup.startupRuns;
   const failures = findFailures(state, source, () => failure !== null, 'startup');
-  if (!failure) return [...observeArrival(state, script), ...observeFailures(failures, source)];
+  if (!failure)
+    return [...observeArrival(state, script), ...observeEnd(state), ...observeFailures(failures, source)];
 
   const { text, line, status, before } = failure;
   const report: Report = {
@@ -56,6 +57,17 @@ export function startupScriptStuck({ digests }: RunState, source: Source): Obser
     fix: 'If it is only slow, raise the timeout. A program that never exits belongs in a systemd unit of its own.',
     log: { source: 'startup', line: recent.at(-1)?.line ?? 1 },
   });
+}
+
+/** That no failure was seen does not show that there was none. */
+function observeEnd({ digests, isSettled }: RunState): Observation[] {
+  if (!isSettled || !digests.startup.startupRuns.isOpen) return [];
+  const message =
+    'The startup script has ended, but the journal does not say how. It drops lines when a script prints very many.';
+  const fix = "Send the script's bulk output to a file.";
+  return [
+    cause('log-incomplete', message, { fix, log: { source: 'startup', line: digests.startup.newlines } }),
+  ];
 }
 
 /** The runner keeps no copy of the script, so the provider's copy and the runner's word are all that there is. */

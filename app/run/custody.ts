@@ -21,9 +21,9 @@ export function chainOfCustody(state: Known, of: Carried = 'user-data'): Hop[] {
   const guest = isUserData ? state.delivery : null;
   const between = state.hops
     .filter((hop) => hop.of === of)
-    // Only the guest decides. Where it holds the bytes, an API that shows none merely does not return them.
+    // Only the guest decides. Unless it lacks them too, an API that shows no bytes may just not return them.
     .map(({ hop, status, held }) =>
-      status === 'missing' && guest?.status === 'verified'
+      status === 'missing' && hop === 'provider' && isUserData && guest?.status !== 'missing'
         ? row(hop, 'unverified', null)
         : row(hop, status, held),
     );

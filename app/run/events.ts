@@ -39,6 +39,8 @@ const hopSchema = z.object({
 
 export const orderedSchema = z.object({
   account: z.string(),
+  /** What the provider calls that account, whichever credentials lead to it. */
+  scope: z.string().nullish(),
   region: z.string(),
   size: z.string(),
   /** In US dollars. */

@@ -188,8 +188,12 @@ function changes(state: RunState, event: RunEvent): Partial<RunState> {
     }
     case 'saved-logs':
       return { isFromSavedLogs: true };
-    case 'note':
-      return { notes: [...state.notes.filter(({ code }) => code !== event.code), fields(event)] };
+    case 'note': {
+      const notes = [...state.notes.filter(({ code }) => code !== event.code), fields(event)];
+      // Such as what a destroy had to leave. It joins the verdict's notes, and changes nothing else of it.
+      const late = { ...fields(event), file: null, line: null, evidence: '', fix: null, log: null };
+      return { notes, outcome: state.outcome && { ...state.outcome, notes: [...state.outcome.notes, late] } };
+    }
     case 'cloud-init': {
       // A later clean boot does not erase what an earlier one reported.
       const errors = bounded([...state.cloudInit.errors, ...event.errors]);

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium, expect } from '@playwright/test';
 import type { Page } from '@playwright/test';
@@ -6,7 +5,7 @@ import { execa } from 'execa';
 import { CHROMIUM } from '../../playwright.config.ts';
 import { test as base } from '../support/machine.ts';
 import { Workbench, inBrowser } from '../support/window.ts';
-import { median, percentile, report, timed } from './measure.ts';
+import { median, peakMegabytes, percentile, report, timed } from './measure.ts';
 import { cloudConfig, fillLog } from './samples.ts';
 
 const KEYSTROKES = 100;
@@ -154,7 +153,6 @@ test.for([100_000, 1_000_000])(
     );
 
     if (process.platform !== 'linux') return console.log('Peak memory is skipped: it is read from /proc.');
-    const peak = Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
-    report(`${name}, peak memory of main`, peak, ' MB', 300);
+    report(`${name}, peak memory of main`, peakMegabytes(pid), ' MB', 300);
   },
 );

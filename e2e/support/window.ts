@@ -84,7 +84,8 @@ export class Workbench {
     }, text);
   }
 
-  choosePath(button: string, path: string) {
+  async choosePath(button: string, path: string, inMenu?: string) {
+    if (inMenu) await this.button(inMenu).click();
     return this.host.choosePath(() => this.button(button).click(), path);
   }
 

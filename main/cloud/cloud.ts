@@ -81,6 +81,8 @@ export interface CloudApi {
   /** It need not wait until the resource is gone. One that is gone already is no error. */
   remove(resource: Resource): Promise<void>;
   inspect(place: Place): Promise<InstanceView | null>;
+  /** By the instance's id alone, so that neither a list that lags nor a tag that was removed can hide it. */
+  exists(place: Place, id: string): Promise<boolean>;
   readBack?(place: Place, id: string): Promise<CarriedBytes>;
   readConsole?(place: Place, id: string): Promise<Uint8Array>;
   groups?: GroupsApi;

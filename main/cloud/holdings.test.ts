@@ -26,6 +26,7 @@ function lagging(pace: Partial<Pace> = {}) {
       looks += 1;
       return listed();
     }),
+    exists: async (_place: unknown, id: string) => existing.has(id),
     inspect: async () => {
       const id = listed().find(({ kind, mark }) => kind === 'instance' && mark === MARK)?.id;
       return id ? { id, state: 'running', publicAddress: null, privateAddress: null } : null;

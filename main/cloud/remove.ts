@@ -13,6 +13,7 @@ export async function removeAll(holdings: Holdings, onProgress: OnProgress): Pro
   const { api } = holdings;
   const askedAt = new Map<string, number>();
   const end = Date.now() + api.pace.patienceMs;
+  let hiddenLooks = 0;
   for (let look = 0; ; look += 1) {
     const isAsked = (id: string): boolean =>
       look - (askedAt.get(id) ?? -Infinity) < LOOKS_BEFORE_ASKING_AGAIN;
@@ -21,16 +22,23 @@ export async function removeAll(holdings: Holdings, onProgress: OnProgress): Pro
     if (!going || !isAsked(going.id)) {
       const found = await holdings.find();
       const left = found.filter(({ keptBecause }) => !keptBecause);
-      if (left.length === 0 && !holdings.isInDoubt())
+      const hidden = await hiddenInstance(holdings, left);
+      hiddenLooks = hidden ? hiddenLooks + 1 : 0;
+      if (hidden && hiddenLooks > LOOKS_BEFORE_ASKING_AGAIN && !askedAt.has(hidden))
+        throw markRemoved(hidden);
+      if (left.length === 0 && !hidden && !holdings.isInDoubt())
         return found.map(({ kind, id, keptBecause }) => `The ${kind} ${id} stays, because ${keptBecause}.`);
 
-      const due = dueNow(left, holdings);
+      const due = hidden ? [] : dueNow(left, holdings);
       const complaints = await askToRemove(
         holdings,
         due.filter(({ id }) => !isAsked(id)),
         (id) => askedAt.set(id, look),
       );
-      const status = [describe(due), ...complaints].join('\n');
+      const status = [
+        hidden ? `The instance ${hidden} exists, and no list shows it.` : describe(due),
+        ...complaints,
+      ].join('\n');
       if (Date.now() > end)
         throw new FirstbootError(
           'provider',
@@ -41,6 +49,19 @@ export async function removeAll(holdings: Holdings, onProgress: OnProgress): Pro
     }
     await sleep(api.pace.pollMs);
   }
+}
+
+/** The id of the launch's instance, if it is there although the lists have none. */
+async function hiddenInstance(holdings: Holdings, left: Resource[]): Promise<string | null> {
+  const id = holdings.idOf('instance');
+  if (!id || left.some(({ kind }) => kind === 'instance')) return null;
+  return (await holdings.api.exists(holdings.place, id)) ? id : null;
+}
+
+/** Whoever took the mark off may mean to keep the instance, so it is neither destroyed nor forgotten. */
+function markRemoved(id: string): FirstbootError {
+  const message = `The instance ${id} still exists and bills, but no longer carries Firstboot's mark, so it was left alone. Delete it at the provider and destroy again, or to keep it, delete its file in the ledger.`;
+  return new FirstbootError('provider', 'mark-removed', message);
 }
 
 /**

@@ -60,6 +60,10 @@ export class Rest {
     return this.get(path, schema, query).catch(nullIfGone);
   }
 
+  async has(path: string): Promise<boolean> {
+    return (await this.find(path, z.object({}))) !== null;
+  }
+
   /** Every page. The schema gives a page's items, and the query for the next one if there is one. */
   async list<Item>(
     path: string,

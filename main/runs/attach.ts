@@ -1,4 +1,4 @@
-import { MAX_FLEET_SIZE } from '../../app/contract/launch-terms.ts';
+import { MAX_FLEET_SIZE, STARTUP_SCRIPT_TYPE } from '../../app/contract/launch-terms.ts';
 import type { WaitOptions } from '../../app/contract/launch.ts';
 import { plural } from '../../app/contract/wording.ts';
 import type { UserData } from '../../app/delivery/assemble.ts';
@@ -27,8 +27,11 @@ export async function startAttach(home: Home, request: AttachRequest): Promise<A
   const { destinations, options } = request;
   if (destinations.length > MAX_FLEET_SIZE)
     throw new FirstbootError('usage', 'usage', `One watch takes up to ${MAX_FLEET_SIZE} hosts.`);
+  // Only there is a startup script sent apart from the user-data.
+  const isForGoogle = request.expected?.files.some(({ type }) => type === STARTUP_SCRIPT_TYPE);
   const expected =
-    request.expected && (await encode(request.expected, 'sandbox', { allowEmpty: options.allowEmpty }));
+    request.expected &&
+    (await encode(request.expected, isForGoogle ? 'google' : 'sandbox', { allowEmpty: options.allowEmpty }));
   if (expected) requireSendable(expected);
   const fields = {
     name: plural(destinations.length, 'host'),

@@ -105,5 +105,14 @@ async function rebuildEntry(id: string, recording: Recording | null): Promise<Le
   const { name = id, order = null, startedAt = Date.now() } = recording?.state ?? {};
   const cloud = order && { ...order, resources: [], sshPort: 22, isPrivate: false };
   const createdAt = new Date(startedAt).toISOString();
-  return { id, name, provider, createdAt, host: null, user: null, hostKey: null, ...(cloud && { cloud }) };
+  return {
+    id,
+    name,
+    provider,
+    createdAt,
+    host: null,
+    user: null,
+    hostKey: null,
+    ...(cloud && { cloud, scope: order.scope }),
+  };
 }

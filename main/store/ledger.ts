@@ -18,7 +18,7 @@ const askedSchema = z.object({
   isSeen: z.boolean(),
 });
 
-const cloudSchema = orderedSchema.extend({
+const cloudSchema = orderedSchema.omit({ scope: true }).extend({
   /** Each is written down before it is asked for. */
   resources: z.array(askedSchema),
   sshPort: z.number(),
@@ -78,8 +78,8 @@ export class Ledger {
   }
 }
 
-export function orderIn({ cloud }: LedgerEntry): Ordered | null {
-  return cloud ? orderedSchema.parse(cloud) : null;
+export function orderIn({ cloud, scope }: LedgerEntry): Ordered | null {
+  return cloud ? orderedSchema.parse({ ...cloud, scope }) : null;
 }
 
 export function knownHostsPath(home: Home, id: string): string {

@@ -26,7 +26,7 @@ const OVERRIDES: Record<string, { title: string; yes: string; options: Partial<L
     options: { allowEmpty: true },
   },
   'lint-errors': { title: 'This will not do what was meant', yes: 'Launch anyway', options: { force: true } },
-  'needs-consent': { title: 'This launch costs money', yes: 'Agree and launch', options: { yes: true } },
+  'needs-consent': { title: 'This costs money', yes: 'Agree and launch', options: { yes: true } },
 };
 
 /** A provider that Firstboot only encodes for is rehearsed in the sandbox. */

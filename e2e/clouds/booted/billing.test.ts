@@ -105,6 +105,9 @@ test.concurrent('a destroy with the credentials of another account forgets nothi
   ]);
 
   desk.write(`data/ledger/${id}.json`, '{"version":1,"id"');
+  expect((await desk.json(['destroy', id], { env: other.fake.env })).json.error.code).toBe(
+    'launched-elsewhere',
+  );
   expect((await desk.json(['destroy', id])).json.destroyed).toEqual([id]);
   expect(ours(fake)).toEqual([]);
 });
@@ -175,4 +178,13 @@ test.concurrent('a preset launches with its choices, and the catalogue is fetche
   expect((await desk.json([...launch, '--yes', `--size=${size}x`])).json.error.message).toContain(
     `Did you mean "${size}"?`,
   );
+});
+
+test.concurrent('an instance that has lost its mark is neither destroyed nor forgotten', async (context) => {
+  const { desk, fake, launch } = await onCloud(context, 'vultr', IDLE);
+  const { id } = (await launch('user-data')).json;
+  fake.intercept = async ({ action }, proceed) =>
+    action === 'GET /v2/instances' ? Response.json({ instances: [] }) : proceed();
+  expect((await desk.json(['destroy', id])).json.error.code).toBe('mark-removed');
+  expect([fake.guests().length, ledgerOf(desk).length]).toEqual([1, 1]);
 });

@@ -74,3 +74,10 @@ test.concurrent('a startup script that the API drops is not delivered', async (c
   const { json } = await launch('--startup-script=start.sh', '--image=debian-13');
   expect(json).toMatchObject({ verdict: 'not-delivered', startupScript: { lostAt: 'provider' } });
 });
+
+test.concurrent('a startup script that floods the journal and then fails is not ready', async (context) => {
+  const { desk, launch } = await onCloud(context, 'google');
+  desk.write('start.sh', 'seq 1 60000\nexit 1\n');
+  const { json } = await launch('--startup-script=start.sh', '--image=debian-13', '--quiet');
+  expect(json.causes).toMatchObject([{ code: expect.stringMatching(/^(?:log-incomplete|script-failed)$/) }]);
+});

@@ -69,7 +69,8 @@ export const PUBLIC_KEY = /^(?:ssh-(?:ed25519|rsa)|ecdsa-\S+) AAAA[\w+/=]+(?: .*
 /** A template that each account has at the start, and a group of size 0 that uses it. */
 export const FOREIGN_GROUP = 'firstboot-0123456789-kept-web';
 export const FOREIGN_USER_DATA = '#cloud-config\nruncmd:\n  - echo theirs\n';
-const PAGE_SIZE = 2;
+/** Small, so that every list has pages. A benchmark that counts calls gives it the real APIs' size. */
+export const paging = { size: 2 };
 
 export class Table<Row> {
   private readonly rows = new Map<string, Row & Thing>();
@@ -175,12 +176,12 @@ export function hex(length: number) {
 
 /** However many are asked for, so that a client that does not page misses something. */
 export function pageOf<Item>(all: Item[], start: number) {
-  const end = start + PAGE_SIZE;
+  const end = start + paging.size;
   return { items: all.slice(start, end), next: end < all.length ? end : null };
 }
 
 export function pageNumbered<Item>(all: Item[], number: number) {
-  return pageOf(all, (number - 1) * PAGE_SIZE);
+  return pageOf(all, (number - 1) * paging.size);
 }
 
 /** For the APIs whose cursors are opaque. */

@@ -2,6 +2,7 @@
 import { reportFailure } from './failure.ts';
 import { runProgram } from './program.ts';
 
+const LINGER_MS = 2000;
 const args = process.argv.slice(2);
 
 // A reader that goes away, as `head` does, must not end a launch before it has cleaned up.
@@ -11,7 +12,10 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-runProgram(args).then(
-  (exitCode) => (process.exitCode = exitCode),
-  (error: unknown) => (process.exitCode = reportFailure(error, args.includes('--json'))),
-);
+void runProgram(args)
+  .catch((error: unknown) => reportFailure(error, args.includes('--json')))
+  .then((exitCode) => {
+    process.exitCode = exitCode;
+    // Looks at a cloud that nobody waits for any more may still be queued behind its rate limit.
+    return process.stdout.write('', () => setTimeout(() => process.exit(), LINGER_MS).unref());
+  });

@@ -66,6 +66,8 @@ export function connect(credentials: Credentials): CloudApi {
       await sdk.ask(async () => REMOVALS[resource.kind]?.(sdk, resource)).catch(nullIfGone);
     },
     inspect: (place) => inspect(sdk, place),
+    exists: async ({ region }, id) =>
+      (await instances(sdk, region, [{ Name: 'instance-id', Values: [id] }])).length > 0,
     readBack: async ({ region }, id) => {
       const command = new DescribeInstanceAttributeCommand({ InstanceId: id, Attribute: 'userData' });
       return {

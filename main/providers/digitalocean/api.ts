@@ -60,6 +60,7 @@ export function connect(token: string): CloudApi {
     find: (place) => find(rest, place),
     remove: ({ kind, id }) => rest.delete(`${PATHS[kind]}/${encodeURIComponent(id)}`),
     inspect: (place) => inspect(rest, place),
+    exists: (_place, id) => rest.has(`/droplets/${id}`),
   };
 }
 

@@ -46,6 +46,7 @@ export async function connect({ file = '', project }: Credentials): Promise<Clou
     find: (place) => find(rest, project, place),
     remove: ({ id }) => rest.delete(`${root}/${id}`),
     inspect: (place) => inspect(rest, root, place),
+    exists: (_place, id) => rest.has(`${root}/${id}`),
     readBack: async (_place, id) => carriedBy(await rest.get(`${root}/${id}`, z.unknown())),
     readConsole: async (_place, id) =>
       Buffer.from(

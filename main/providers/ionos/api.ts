@@ -64,6 +64,7 @@ export function connect({ token, username, password }: Credentials): CloudApi {
       (await Promise.all((await dataCentres(rest, place)).map((centre) => contentsOf(rest, centre)))).flat(),
     remove: ({ id }) => rest.delete(`/datacenters/${id}`),
     inspect: (place) => inspect(rest, place),
+    exists: (_place, id) => rest.has(`/datacenters/${id}`),
     readBack: async (_place, id) =>
       userDataOf(await rest.get(`/datacenters/${id}`, z.unknown(), { depth: 3 })),
   };

@@ -58,6 +58,7 @@ export function connect(token: string): CloudApi {
     find: (place) => find(rest, place),
     remove: ({ kind, id }) => rest.delete(`${PATHS[kind]}/${id}`),
     inspect: (place) => inspect(rest, place),
+    exists: (_place, id) => rest.has(`/instances/${id}`),
     readBack: async (_place, id) => {
       const schema = z.object({ user_data: z.object({ data: z.string() }) });
       return {
