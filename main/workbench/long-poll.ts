@@ -18,9 +18,10 @@ export async function whenChanged<Value>(
   tag: string | null,
   changes: EventEmitter,
   signal: AbortSignal,
+  gatherMs = 0,
 ): Promise<Polled<Value>> {
   for (;;) {
-    if (tag !== null) await sleep(GATHER_MS, undefined, { signal });
+    if (tag !== null) await sleep(Math.max(GATHER_MS, gatherMs), undefined, { signal });
     const waiting = new AbortController();
     // Listening starts before the reading, so that no change slips between the two.
     const wake = Promise.race([

@@ -31,6 +31,8 @@ export type { Caller } from './calls.ts';
 
 export const RPC_OPTIONS = { customJsonSerializers: [bytesSerializer(toStoredBytes, fromStoredBytes)] };
 
+const GATHER_MS_A_MEMBER = 2.5;
+
 const files = {
   pick: api.files.pick.handler(({ input, context }) => context.pickPath?.(input) ?? null),
   list: api.files.list.handler(({ input }) => listFolder(input.path)),
@@ -53,9 +55,12 @@ const runs = {
     };
     return whenChanged(read, input.tag, context.runs.listChanges, context.signal);
   }),
-  follow: api.runs.follow.handler(({ input, context }) =>
-    whenChanged(() => context.runs.view(input.id), input.tag, context.runs.changes, context.signal),
-  ),
+  follow: api.runs.follow.handler(async ({ input: { id, tag }, context }) => {
+    const { members } = (await context.runs.recording(id)).state;
+    // Among hundreds of members something is always changing, and each answer holds them all.
+    const gatherMs = members.length * GATHER_MS_A_MEMBER;
+    return whenChanged(() => context.runs.view(id), tag, context.runs.changes, context.signal, gatherMs);
+  }),
   launch: api.runs.launch.handler(async ({ input, context }) => ({
     id: context.runs.adopt(await startLaunch(context.home, input)),
   })),
