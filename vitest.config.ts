@@ -6,10 +6,11 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
-          include: ['{app,main,renderer,scripts}/**/*.test.ts', 'e2e/clouds/*.test.ts'],
+          include: ['{app,main,renderer,scripts}/**/*.test.ts'],
           testTimeout: 20_000,
         },
       },
+      { test: { name: 'adapters', include: ['e2e/clouds/*.test.ts'], testTimeout: 20_000 } },
       {
         test: {
           name: 'guests',

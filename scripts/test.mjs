@@ -9,4 +9,5 @@ if (!isOnPath('podman'))
   fail('The tests boot real guests, which needs Podman. "npm run test:unit" does not.');
 if (!isOnPath('chromium')) npm(['exec', '--', 'playwright', 'install', 'chromium']);
 
-for (const suite of ['test:unit', 'test:guests', 'test:journeys']) npm(['run', '--silent', suite]);
+for (const suite of ['test:unit', 'test:adapters', 'test:guests', 'test:journeys'])
+  npm(['run', '--silent', suite]);

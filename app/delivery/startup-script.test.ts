@@ -1,4 +1,8 @@
-import { expect, test } from 'vitest';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { STARTUP_SCRIPT_TYPE } from '../contract/launch-terms.ts';
 import { toBytes, toText } from '../userdata/bytes.ts';
 import { readParts } from '../userdata/parts.ts';
@@ -45,9 +49,21 @@ test.for([
   expect((await encode({ files: [config, script(bytes)] }, 'google')).refusal?.code).toBe(code);
 });
 
-test('two of them are refused, and so are attached files without cloud-init to write them', async () => {
+test('two of them are refused', async () => {
   const two = { files: [script(), script(undefined, 'other.sh')] };
   await expect(encode(two, 'google')).rejects.toThrow('both start.sh and other.sh');
-  const attachments = [{ name: 'a', path: '/etc/a', mode: '0644', bytes: toBytes('a') }];
-  await expect(encode({ files: [script()], attachments }, 'google')).rejects.toThrow('need user-data beside');
+});
+
+test('it writes the attached files before its own first command, if it is a shell script', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'firstboot-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const bytes = Uint8Array.of(0, 255, 10, 36);
+  const attachments = [{ name: 'a', path: join(folder, "new/it's $here"), mode: '0640', bytes }];
+  const files = [script(toBytes('#!/bin/sh\ncat new/*\n'))];
+  const { startupScript, hasUserData } = await encode({ files, attachments }, 'google');
+  expect(hasUserData).toBe(false);
+  expect(execFileSync('sh', { input: startupScript, cwd: folder })).toEqual(Buffer.from(bytes));
+
+  const python = [script(toBytes('#!/usr/bin/python3\n'))];
+  await expect(encode({ files: python, attachments }, 'google')).rejects.toThrow('must be a shell script');
 });

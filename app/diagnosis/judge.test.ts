@@ -77,6 +77,7 @@ async function judged(userData, events, fields = {}) {
   const start = {
     type: 'started',
     at: 0,
+    provider: null,
     files: stored,
     payload: stored[0]?.data ?? null,
     checks: [],

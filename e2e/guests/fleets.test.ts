@@ -67,7 +67,9 @@ test.concurrent('a baked image keeps the work and nothing of the builder, and ru
 }) => {
   const name = `test-${randomBytes(5).toString('hex')}`;
   const tag = `localhost/firstboot/baked:${name}`;
-  onTestFinished(async () => void (await tryPodman(['rmi', '--force', tag])));
+  onTestFinished(async () => {
+    await tryPodman(['rmi', '--force', tag]);
+  });
   const bake = () => desk.json(['bake', name, 'base.sh', '--offline']);
   desk.write('base.sh', '#!/bin/sh\nexit 1\n');
   const refused = await bake();

@@ -142,7 +142,7 @@ export class OpenRuns {
     const destroy = async (): Promise<string[]> => {
       try {
         // After a crash, a fleet's members are watched one by one.
-        const { members = [] } = await readHeadline(recordingPath(this.home, id)).catch(() => ({
+        const { members } = await readHeadline(recordingPath(this.home, id)).catch(() => ({
           members: [],
         }));
         await Promise.all([id, ...members.map((member) => member.id)].map((run) => this.stop(run)));

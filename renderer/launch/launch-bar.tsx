@@ -27,7 +27,7 @@ export function LaunchBar(): ReactNode {
   const form = formOf(provider);
   return (
     <>
-      <div className="bar">
+      <div className="bar launch-bar">
         <Select
           aria-label="Provider"
           value={provider}
@@ -40,7 +40,6 @@ export function LaunchBar(): ReactNode {
           label="Launch options"
           onClick={() => void ask((close) => <OptionsDialog close={close} />)}
         />
-        <span className="fill" />
         <MoreMenu provider={provider} />
         <Button
           icon={Play}
