@@ -63,7 +63,8 @@ test.describe('with no account yet', () => {
       page.getByRole('list', { name: 'Chain of custody' }).getByRole('img', { name: 'verified' }),
     ).toHaveCount(4);
     await app.tab('Request').click();
-    const { user_data: sent } = fake.calls.find(makesInstance)?.body as { user_data: string };
+    const [call] = fake.calls.filter(makesInstance);
+    const { user_data: sent } = call.body as { user_data: string };
     await expect(page.getByTestId('request')).toContainText(`Bearer ***`);
     await expect(page.getByTestId('request')).toContainText(sent);
 
