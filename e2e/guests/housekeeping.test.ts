@@ -71,7 +71,7 @@ describe.concurrent('an interrupted launch', () => {
       await cli.kill();
 
       expect((await desk.json(['list'])).json.runs).toMatchObject([{ id, exists: true, verdict: null }]);
-      expect((await desk.json(['destroy', id])).json).toEqual({ destroyed: [id] });
+      expect((await desk.json(['destroy', id])).json).toEqual({ destroyed: [id], kept: [] });
       expect(await leftOf(desk)).toEqual(NOTHING);
     },
   );
@@ -81,7 +81,7 @@ describe.concurrent('list and destroy', () => {
   test('follow an instance from its launch to its end', async ({ desk }) => {
     const { id } = (await launch(desk, QUICK)).json;
     expect((await desk.run(['list'])).stdout).toMatch(
-      new RegExp(`^${id} +user-data +sandbox .* ready +exists$`, 'm'),
+      new RegExp(`^${id} +user-data +sandbox .* ready +exists +- +-$`, 'm'),
     );
 
     const withoutPodman = await desk.json(['destroy', id], { env: { PATH: desk.folder } });
@@ -128,7 +128,7 @@ describe.concurrent('list and destroy', () => {
     });
 
     writeFileSync(join(desk.dataFolder, 'runs', `${id}.ndjson`), '');
-    expect((await desk.json(['destroy', '--all'])).json).toEqual({ destroyed: [id] });
+    expect((await desk.json(['destroy', '--all'])).json).toEqual({ destroyed: [id], kept: [] });
     expect([await podmanHas('container', `firstboot-${id}`), namesIn(desk, 'keys')]).toEqual([false, []]);
   });
 });
