@@ -1,3 +1,4 @@
+import { cpSync, rmSync } from 'node:fs';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
 import type { UserConfig } from 'vite';
@@ -5,8 +6,15 @@ import type { UserConfig } from 'vite';
 // Everything else is bundled, so that an installed Firstboot needs no other node_modules than the keychain's binary.
 const NOT_BUNDLED = ['electron', 'cpu-features', '@napi-rs/keyring', /\.node$/];
 
+// They stay plain folders, so that the same code opens them and a teacher's own.
+function copyLessons(): void {
+  rmSync('dist/lessons', { recursive: true, force: true });
+  cpSync('assets/lessons', 'dist/lessons', { recursive: true });
+}
+
 const node: UserConfig = {
   ssr: { noExternal: true },
+  plugins: [{ name: 'lessons', closeBundle: copyLessons }],
   build: {
     ssr: true,
     target: 'node20',

@@ -16,6 +16,7 @@ import { previewRequestSchema } from './preview.ts';
 import type { Preview } from './preview.ts';
 import { bytesSchema, projectSchema, userDataSchema } from './project.ts';
 import { LOG_SOURCES } from './run-terms.ts';
+import { teachContract } from './teach-api.ts';
 import type {
   AppInfo,
   DoctorCheck,
@@ -47,6 +48,7 @@ export const attachSchema = z.object({
 });
 
 export const contract = {
+  ...teachContract,
   info: oc.output(type<AppInfo>()),
   doctor: oc.output(type<DoctorCheck[]>()),
   preview: oc.input(previewRequestSchema).output(type<Preview>()),

@@ -53,6 +53,7 @@ export const draftSchema = z.object({
     files: z.array(fileSchema).min(1),
     attachments: z.array(namedBytesSchema.extend({ path: z.string(), mode: z.string() })),
     variables: variablesSchema,
+    secrets: z.array(z.string()).optional(),
     checks: z.array(z.string()),
   }),
   location: locationSchema.nullable(),

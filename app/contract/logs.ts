@@ -29,6 +29,8 @@ export const logViewSchema = z.object({
   id: z.string(),
   source: z.enum(LOG_SOURCES),
   filter: logFilterSchema,
+  /** The last line that a replay has reached. */
+  upTo: z.number().int().nonnegative().optional(),
 });
 export type LogView = z.output<typeof logViewSchema>;
 

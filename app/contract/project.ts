@@ -27,6 +27,8 @@ export const userDataSchema = z.object({
   files: z.array(fileSchema),
   attachments: z.array(attachmentSchema).default([]),
   variables: variablesSchema.default({}),
+  /** The names of the variables that exports and presenter mode hide. */
+  secrets: z.array(z.string()).optional(),
 });
 
 export const projectSchema = userDataSchema.extend({ checks: z.array(z.string()).default([]) });

@@ -72,6 +72,8 @@ export interface RunView extends RunSummary {
   hasKey: boolean;
   /** Null for one run. */
   fleetView: FleetView | null;
+  /** It is a moment of a recording that is being played. */
+  isReplay?: true;
 }
 
 /** The answer to a long poll. Asking again with its `tag` waits for a change. */

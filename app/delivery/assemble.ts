@@ -22,6 +22,7 @@ export interface UserData {
   files: SourceFile[];
   attachments?: Attachment[];
   variables?: Variables;
+  secrets?: string[] | undefined;
 }
 
 export interface AssembleOptions {

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { formatBytes, plural } from '../contract/wording.ts';
 import { refused } from '../errors.ts';
+import { secretValues } from '../share/secret-variables.ts';
 import { composeCompressedText } from '../userdata/compose.ts';
 import { base64, gzip, plain } from '../userdata/encodings.ts';
 import type { Gzip, Plain } from '../userdata/encodings.ts';
@@ -33,6 +34,8 @@ export interface Encoded {
   startupScript: Uint8Array | null;
   /** False if only a startup script is sent. */
   hasUserData: boolean;
+  /** The values of the secret variables that were filled in. */
+  secrets?: string[];
   /** The size as this provider measures it. */
   countedBytes: number;
   /** Why this must not be sent. The rest is filled in all the same, so that the preview can show it. */
@@ -48,6 +51,15 @@ export async function encode(
   userData: UserData,
   provider: CarrierId,
   options: EncodeOptions = {},
+): Promise<Encoded> {
+  const secrets = secretValues(userData);
+  return { ...(await encodeFiles(userData, provider, options)), ...(secrets.length > 0 && { secrets }) };
+}
+
+async function encodeFiles(
+  userData: UserData,
+  provider: CarrierId,
+  options: EncodeOptions,
 ): Promise<Encoded> {
   const { rest, script } = splitStartupScript(userData, provider);
   if (!script) return encodeAssembly(await assemble(rest, options), provider, options);

@@ -28,6 +28,7 @@ export const manifestSchema = z.strictObject({
       z.union([z.string(), z.number(), z.boolean()], 'must be text in quotes').transform(String),
     )
     .default({}),
+  secrets: z.array(z.string().min(1)).optional(),
   checks: z.array(z.string().min(1)).default([]),
 });
 
@@ -49,7 +50,7 @@ export function requireExactNumbers(json: string, path: string, variables: Proje
 }
 
 /** Sorted and indented, so that a change makes a small diff. */
-export function formatManifest({ files, attachments, variables, checks }: Project): string {
+export function formatManifest({ files, attachments, variables, secrets, checks }: Project): string {
   const manifest: z.input<typeof manifestSchema> = {
     version: MANIFEST_VERSION,
     parts: files.map(({ name, type, merge }) => ({ file: name, type, merge })),
@@ -57,6 +58,7 @@ export function formatManifest({ files, attachments, variables, checks }: Projec
     variables: Object.fromEntries(
       Object.entries(variables).toSorted(([left], [right]) => (left < right ? -1 : 1)),
     ),
+    secrets: secrets?.length ? secrets.toSorted() : undefined,
     checks,
   };
   return `${JSON.stringify(manifest, null, 2)}\n`;

@@ -77,6 +77,8 @@ const sourcesSchema = z.object({
   files: z.array(storedFileSchema),
   /** What the guest should store. Null if nothing in particular is expected. */
   payload: base64.nullable(),
+  /** The values of the secret variables, so that an export can find them. */
+  secrets: z.array(z.string()).optional(),
 });
 
 const stepSchema = z.object({
@@ -132,6 +134,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
     image: z.string().nullable(),
     fault: z.string().nullable(),
     ...sourcesSchema.shape,
+    /** Set by an export. */
+    isRedacted: z.boolean().optional(),
     allowEmpty: z.boolean(),
     checks: z.array(z.string()),
     /** What each post-boot step does, in words. */

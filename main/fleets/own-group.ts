@@ -53,10 +53,10 @@ export async function followOwnGroup(ledger: Ledger, drive: Drive): Promise<void
   const { start, state } = drive.recording;
   const { watch = waitSchema.parse({}), group } = ledger.entry;
   const followed = await asFollowed(ledger, state, watch, group?.isFollowed ?? false);
-  const { files, payload } = start;
+  const { files, payload, secrets } = start;
   await followGroup(
     ledger.home,
-    { ...followed, expected: state.templates.length === 0 ? { files, payload } : null },
+    { ...followed, expected: state.templates.length === 0 ? { files, payload, secrets } : null },
     drive,
   );
 }

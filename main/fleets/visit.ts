@@ -101,13 +101,13 @@ export async function revisit(
   const { start, state } = await Recording.open(recordingPath(home, id)).catch((error: unknown) =>
     Promise.reject(ifMissing(unknownRun(id))(error)),
   );
-  const { name, provider, image, files, payload } = start;
+  const { name, provider, image, files, payload, secrets } = start;
   const own = {
     ...options,
     allowEmpty: options.allowEmpty || start.allowEmpty,
     checks: [...start.checks, ...options.checks],
   };
-  const fields = { name, provider, ...watchFields(own), image, files, payload };
+  const fields = { name, provider, ...watchFields(own), image, files, payload, secrets };
   const entries = await Promise.all(
     [id, ...state.members.map((member) => member.id)].map((other) => readLedgerEntry(home, other)),
   );

@@ -32,6 +32,7 @@ export async function readProject(manifestPath: string): Promise<Project> {
     files: [],
     attachments: [],
     variables: manifest.variables,
+    ...(manifest.secrets && { secrets: manifest.secrets }),
     checks: manifest.checks,
   };
   for (const { file, ...rest } of manifest.parts) project.files.push({ ...rest, ...(await read(file)) });

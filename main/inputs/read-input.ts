@@ -60,7 +60,9 @@ export async function readInputs(
 ): Promise<Project> {
   const inputs: Project[] = [];
   for (const path of paths) inputs.push(await readInput(path));
+  const secrets = inputs.flatMap((input) => input.secrets ?? []);
   return {
+    ...(secrets.length > 0 && { secrets }),
     files: inputs.flatMap(({ files }) => files),
     attachments: inputs.flatMap(({ attachments }) => attachments),
     variables: Object.assign(

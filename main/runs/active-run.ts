@@ -4,6 +4,7 @@ import type { WaitOptions } from '../../app/contract/launch.ts';
 import { describeStep } from '../../app/contract/steps.ts';
 import { FirstbootError, messageOf } from '../../app/errors.ts';
 import type { Connection, SshTarget } from '../ssh/connection.ts';
+import { trimHistory } from '../store/history.ts';
 import { PRIVATE_FOLDER, fileOfRun } from '../store/home.ts';
 import type { Home } from '../store/home.ts';
 import { LOCK_STALE_MS, waitForLock } from '../store/lock.ts';
@@ -47,6 +48,8 @@ export async function beginRun(
   drive: (drive: Drive) => Promise<void>,
 ): Promise<ActiveRun> {
   const id = randomBytes(5).toString('hex');
+  // An old recording that cannot be deleted is no reason to refuse a run.
+  await trimHistory(home).catch(() => {});
   const release = await takeOver(home, id);
   const recording = Recording.create(recordingPath(home, id), {
     id,

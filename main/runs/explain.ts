@@ -6,6 +6,7 @@ import { judge } from '../../app/diagnosis/judge.ts';
 import { readCloudInitStatus } from '../../app/run/cloud-init-status.ts';
 import { compareDelivery } from '../../app/run/compare-delivery.ts';
 import { toStoredBytes, toStoredFile } from '../../app/run/stored-files.ts';
+import { secretValues } from '../../app/share/secret-variables.ts';
 import { TRACE_PREFIX } from '../../app/run/trace-records.ts';
 import { asBuffer, toText } from '../../app/userdata/bytes.ts';
 import type { Home } from '../store/home.ts';
@@ -35,6 +36,7 @@ export async function recordExplanation(home: Home, request: ExplainRequest): Pr
     fault: null,
     files: assembly?.files.map(toStoredFile) ?? [],
     payload: assembly ? toStoredBytes(assembly.document.bytes) : null,
+    secrets: secretValues(request.userData),
     allowEmpty: request.allowEmpty ?? false,
     checks: [],
   };

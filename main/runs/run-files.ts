@@ -12,8 +12,8 @@ export function filesOfRun({ start, heldData }: Recording): SourceFile[] {
   return (start.files.length > 0 ? start.files.map(fromStoredFile) : held).map(unpacked);
 }
 
-export function sourcesOf({ files, payload, hasUserData }: Encoded): Sources {
-  return { files: files.map(toStoredFile), payload: hasUserData ? toStoredBytes(payload) : null };
+export function sourcesOf({ files, payload, hasUserData, secrets }: Encoded): Sources {
+  return { files: files.map(toStoredFile), payload: hasUserData ? toStoredBytes(payload) : null, secrets };
 }
 
 export function unpacked(file: SourceFile): SourceFile {

@@ -58,11 +58,13 @@ export class Recording {
     return new Recording(path, start, Buffer.byteLength(line));
   }
 
-  static async open(path: string): Promise<Recording> {
+  /** `onStart` is called before any later event is read, so that it can subscribe to them all. */
+  static async open(path: string, onStart?: (recording: Recording) => void): Promise<Recording> {
     for await (const line of readEventLines(path, 0)) {
       const event = parseEvent(line, path);
       if (event.type !== 'started') break;
       const recording = new Recording(path, event, line.length);
+      onStart?.(recording);
       await recording.refresh();
       return recording;
     }

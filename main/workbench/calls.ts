@@ -1,6 +1,7 @@
 import { implement } from '@orpc/server';
 import { contract } from '../../app/contract/api.ts';
 import type { PickRequest } from '../../app/contract/documents.ts';
+import { maskReply, presenters } from './presenting.ts';
 import { toRpcError } from './rpc-errors.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -14,13 +15,19 @@ export interface Caller {
 /** What every call of the contract is built from. */
 export const api = implement(contract)
   .$context<Caller>()
-  .use(async ({ context: { workbench, closed }, signal, next }) => {
+  .use(async ({ context: { workbench, closed }, signal, path, next }, input) => {
     const { home, runs, keeper, logs, terminals, previews } = workbench;
     try {
-      return await next({
+      const result = await next({
         context: { home, runs, keeper, logs, terminals, previews, signal: signal ?? closed },
       });
+      // Looked up only now, because a long poll may have begun before presenter mode did.
+      const presenter = presenters.get(closed);
+      if (!presenter) return result;
+      return { ...result, output: await maskReply(presenter, result.output, { path, input, runs }) };
     } catch (error) {
-      throw toRpcError(error);
+      const failure = toRpcError(error);
+      failure.message = presenters.get(closed)?.mask(failure.message) ?? failure.message;
+      throw failure;
     }
   });

@@ -8,7 +8,9 @@ import type { CarrierId } from '../../app/delivery/carriers.ts';
 import type { EncodeOptions, Encoded } from '../../app/delivery/encode.ts';
 import { scanLog } from '../../app/logs/scan.ts';
 import type { ScanState, Scanned } from '../../app/logs/scan.ts';
+import type { Exported } from '../../app/share/export.ts';
 import type { ChunkPlace } from '../store/recording.ts';
+import type { ExportRequest } from '../teach/export-run.ts';
 import { readChunks } from './read-chunks.ts';
 
 interface ScanRequest {
@@ -41,6 +43,10 @@ export const JOBS = {
     const { decode, toEditableFiles } = await import('../../app/userdata/decode.ts');
     const decoded = await decode(file);
     return { layers: decoded.layers, problems: decoded.problems, files: toEditableFiles(decoded) };
+  },
+
+  async export(request: ExportRequest): Promise<Exported> {
+    return (await import('../teach/export-run.ts')).exportRun(request);
   },
 
   scan({ path, chunks, source, filter, state }: ScanRequest): Scanned {

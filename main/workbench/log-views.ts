@@ -40,22 +40,23 @@ export class LogViews {
 
   async measure(view: LogView, line: number, signal: AbortSignal): Promise<{ rows: number; rowOf: number }> {
     const lines = await this.select(view, signal);
-    return { rows: lines.size, rowOf: Math.max(0, lines.countUpTo(line) - 1) };
+    return { rows: rowsOf(lines, view), rowOf: Math.max(0, lines.countUpTo(line) - 1) };
   }
 
   async read(view: LogView, row: number, count: number, signal: AbortSignal): Promise<LogRow[]> {
     const lines = await this.select(view, signal);
-    const length = Math.max(0, Math.min(count, lines.size - row));
+    const length = Math.max(0, Math.min(count, rowsOf(lines, view) - row));
     const numbers = Array.from({ length }, (_, offset) => lines.lineAt(row + offset));
     return readRows(await this.runs.recording(view.id), view.source, numbers);
   }
 
   async find(view: LogView, after: number, isForward: boolean, signal: AbortSignal): Promise<LogHit | null> {
     const lines = await this.select(view, signal);
-    if (lines.size === 0) return null;
+    const total = rowsOf(lines, view);
+    if (total === 0) return null;
     const next = isForward ? lines.countUpTo(after) : lines.countUpTo(after - 1) - 1;
-    const row = (next + lines.size) % lines.size;
-    return { line: lines.lineAt(row), position: row + 1, total: lines.size };
+    const row = (Math.min(next, total) + total) % total;
+    return { line: lines.lineAt(row), position: row + 1, total };
   }
 
   /** Every byte, as the guest wrote it. */
@@ -122,6 +123,10 @@ export class LogViews {
       });
     }
   }
+}
+
+function rowsOf(lines: LineSet, { upTo }: LogView): number {
+  return upTo === undefined ? lines.size : lines.countUpTo(upTo);
 }
 
 function inBatches(chunks: ChunkPlace[]): ChunkPlace[][] {

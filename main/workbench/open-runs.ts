@@ -21,6 +21,7 @@ import { ifMissing } from '../store/json-file.ts';
 import { Ledger, ledgerIds, readLedgerEntry } from '../store/ledger.ts';
 import { isLocked } from '../store/lock.ts';
 import { Recording } from '../store/recording.ts';
+import { Replays } from '../teach/replays.ts';
 
 // The list shows a member only as part of what its fleet costs.
 const LISTED_FOR_A_MEMBER = new Set(['created', 'destroyed']);
@@ -30,6 +31,7 @@ export class OpenRuns {
   readonly changes = new EventEmitter().setMaxListeners(0);
   /** Like `changes`, less the log events, which no list shows. */
   readonly listChanges = new EventEmitter().setMaxListeners(0);
+  readonly replays = new Replays();
   private readonly home: Home;
   private readonly recordings = new Map<string, Promise<Recording>>();
   private readonly own = new Map<string, ActiveRun>();
@@ -76,6 +78,8 @@ export class OpenRuns {
   }
 
   async recording(id: string): Promise<Recording> {
+    const played = this.replays.recording(id);
+    if (played) return played;
     const opening = this.recordings.get(id) ?? Recording.open(recordingPath(this.home, id));
     this.recordings.set(id, opening);
     try {
@@ -171,6 +175,7 @@ export class OpenRuns {
   }
 
   async close(): Promise<void> {
+    await this.replays.closeAll();
     await Promise.all([...this.own.keys()].map((id) => this.stop(id)));
   }
 

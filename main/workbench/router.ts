@@ -26,6 +26,7 @@ import { loadDraft, saveDraft } from './draft.ts';
 import { fleets } from './fleet-calls.ts';
 import { listFolder } from './folders.ts';
 import { whenChanged } from './long-poll.ts';
+import { teachCalls } from './teach-calls.ts';
 
 export type { Caller } from './calls.ts';
 
@@ -148,4 +149,5 @@ export const router = api.router({
   runs,
   logs,
   terminal,
+  ...teachCalls,
 });

@@ -8,6 +8,7 @@ import { Terminals } from './terminals.ts';
 
 const PREVIEW_TIMEOUT_MS = 30_000;
 const SCAN_TIMEOUT_MS = 4000;
+const EXPORT_TIMEOUT_MS = 180_000;
 
 /** The services behind a window, and the owner of all that they start. Electron and the web host each make one. */
 export class Workbench {
@@ -17,6 +18,7 @@ export class Workbench {
   readonly logs: LogViews;
   readonly terminals: Terminals;
   readonly previews: JobWorker;
+  readonly exports = new JobWorker(WORKER_FILE, EXPORT_TIMEOUT_MS, 'Exporting this run took too long.');
   private readonly scans: JobWorker;
 
   constructor(home: Home) {
@@ -33,6 +35,6 @@ export class Workbench {
   async close(): Promise<void> {
     this.keeper.close();
     this.terminals.closeAll();
-    await Promise.all([this.runs.close(), this.previews.close(), this.scans.close()]);
+    await Promise.all([this.runs.close(), this.previews.close(), this.scans.close(), this.exports.close()]);
   }
 }

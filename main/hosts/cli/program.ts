@@ -17,6 +17,7 @@ import {
   withReportOptions,
   withWaitOptions,
 } from './options.ts';
+import { defineExportRun, defineTeachCommands } from './teach-commands.ts';
 
 export type Loader = () => Promise<{ run: (...args: never[]) => Promise<number> }>;
 export type Define = (signature: string, description: string, load: Loader) => Command;
@@ -55,7 +56,10 @@ export async function runProgram(args: string[]): Promise<number> {
     definerFor(program.command(name).description(description));
   defineCloudCommands(define, defineIn);
   defineFleetCommands(define, defineIn);
-  defineProjectExport(defineIn('export', 'write a project or a run for use elsewhere'));
+  const inExport = defineIn('export', 'write a project or a run for use elsewhere');
+  defineProjectExport(inExport);
+  defineExportRun(inExport);
+  defineTeachCommands(define, defineIn('image', 'save the sandbox image to a file, or load it from one'));
 
   try {
     await program.parseAsync(args, { from: 'user' });

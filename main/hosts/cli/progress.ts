@@ -26,7 +26,7 @@ export class Progress {
   private heldConsole: EventOf<'log'>[] | null;
 
   /** `label` starts every line, where several runs share the terminal. */
-  constructor(recording: Recording, label: string, isVerbose: boolean) {
+  constructor(recording: Pick<Recording, 'state' | 'subscribe'>, label: string, isVerbose: boolean) {
     this.label = printable(label);
     this.isVerbose = isVerbose;
     this.heldConsole = isVerbose ? null : [];

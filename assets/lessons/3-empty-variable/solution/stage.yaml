@@ -1,0 +1,3 @@
+#cloud-config
+runcmd:
+  - echo "stage=@var{stage}" | tee /etc/shop.env

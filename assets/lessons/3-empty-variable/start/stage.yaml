@@ -1,0 +1,3 @@
+#cloud-config
+runcmd:
+  - echo "stage=${stage}" | tee /etc/shop.env

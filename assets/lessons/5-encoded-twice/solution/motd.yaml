@@ -1,0 +1,3 @@
+#cloud-config
+runcmd:
+  - echo "The shop is open" | tee /etc/motd

@@ -1,0 +1,3 @@
+#cloud-config
+runcmd:
+  - echo "Base is set up" | tee /srv/base

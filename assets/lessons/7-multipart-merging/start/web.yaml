@@ -1,0 +1,3 @@
+#cloud-config
+runcmd:
+  - echo "Web is set up" | tee /srv/web
