@@ -12,7 +12,10 @@ export type CommandId =
   | 'decode'
   | 'launch'
   | 'attach'
-  | 'explain';
+  | 'explain'
+  | 'lessons'
+  | 'play'
+  | 'present';
 
 export interface DesktopBridge {
   /** Empty if the file is not on disk. */

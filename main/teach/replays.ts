@@ -40,6 +40,8 @@ export class Replays {
     return {
       ...summarise(state),
       id,
+      // The fleet that a stranger's recording names is not ours to open.
+      fleet: null,
       phase: state.endedAt ? 'ended' : position < reel.times.length - 1 ? 'watching' : 'abandoned',
       isOurs: false,
       exists: false,

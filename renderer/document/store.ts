@@ -19,7 +19,7 @@ interface DocumentState extends Omit<Project, 'files'> {
   reveal: { line: number } | null;
 }
 
-type Content = Pick<DocumentState, 'parts' | 'attachments' | 'variables' | 'checks'>;
+type Content = Pick<DocumentState, 'parts' | 'attachments' | 'variables' | 'secrets' | 'checks'>;
 
 let nextKey = 1;
 
@@ -38,7 +38,15 @@ export const useSettings = create<Settings>(() => settingsSchema.parse({}));
 
 export function showDocument({ project: { files, ...rest }, location }: Document, isDirty = false): void {
   const parts = files.map((file) => ({ ...file, key: nextKey++ }));
-  useDocument.setState({ ...rest, parts, location, isDirty, activeKey: parts[0]?.key ?? 0, reveal: null });
+  useDocument.setState({
+    secrets: undefined,
+    ...rest,
+    parts,
+    location,
+    isDirty,
+    activeKey: parts[0]?.key ?? 0,
+    reveal: null,
+  });
 }
 
 export function looseFiles(files: PartFile[], checks: string[] = []): Document {
@@ -49,11 +57,12 @@ export function looseFiles(files: PartFile[], checks: string[] = []): Document {
 }
 
 export function currentProject(): Project {
-  const { parts, attachments, variables, checks } = useDocument.getState();
+  const { parts, attachments, variables, secrets, checks } = useDocument.getState();
   return {
     files: parts.map(({ key: _key, ...file }) => file),
     attachments,
     variables,
+    secrets,
     checks: checks.filter((command) => command.trim() !== ''),
   };
 }

@@ -8,6 +8,8 @@ import { load } from '../files/open.tsx';
 import { pickPath } from '../files/picker.tsx';
 import { chooseStarter } from '../files/templates.tsx';
 import { RelaunchBar } from '../launch/relaunch.tsx';
+import { MaskedPart } from '../presenter/panes.tsx';
+import { useMaskedPart } from '../presenter/store.ts';
 import { usePreview } from '../preview/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { ask } from '../ui/dialog.tsx';
@@ -21,6 +23,7 @@ import { Problems } from './problems.tsx';
 
 export function EditorPane(): ReactNode {
   const part = useDocument(activePart);
+  const masked = useMaskedPart(part?.key);
   if (!part) return null;
   const text = textOf(part.bytes);
   return (
@@ -36,7 +39,11 @@ export function EditorPane(): ReactNode {
         />
       </div>
       <RelaunchBar />
-      <div className="fill code" hidden={text === null} ref={mountEditor} />
+      {masked === null ? (
+        <div className="fill code" hidden={text === null} ref={mountEditor} />
+      ) : (
+        text !== null && <MaskedPart text={masked} />
+      )}
       {text === null && (
         <div className="fill empty">
           <Binary />

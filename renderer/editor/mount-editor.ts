@@ -1,4 +1,5 @@
 import { activePart, useDocument } from '../document/store.ts';
+import { usePresenter } from '../presenter/store.ts';
 import { usePreview } from '../preview/store.ts';
 import { causesInEditor } from '../runs/cause-places.ts';
 import type { PlacedCause } from '../runs/cause-places.ts';
@@ -35,12 +36,17 @@ const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
   wordBasedSuggestions: 'off',
 };
 
+const LARGE_TYPE = { fontSize: 18, lineHeight: 26 };
+
 /** Gives the function that takes the editor down again. */
 export function mountEditor(container: HTMLElement | null): (() => void) | undefined {
   if (!container) return undefined;
   const owner = new AbortController();
   followScheme(applyTheme, owner.signal);
-  const editor = monaco.editor.create(container, OPTIONS);
+  const editor = monaco.editor.create(container, {
+    ...OPTIONS,
+    ...(usePresenter.getState().isOn && LARGE_TYPE),
+  });
   const models = new PartModels();
   const viewStates = new WeakMap<object, monaco.editor.ICodeEditorViewState | null>();
   const failureMarks = editor.createDecorationsCollection();

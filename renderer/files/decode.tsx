@@ -6,6 +6,7 @@ import { api, messageOf } from '../connection/api.ts';
 import { looseFiles } from '../document/store.ts';
 import type { PartFile } from '../document/store.ts';
 import { bytesOf, textOf } from '../document/text.ts';
+import { useIsPresenting } from '../presenter/store.ts';
 import { StepChain } from '../preview/step-chain.tsx';
 import { Dialog, ask } from '../ui/dialog.tsx';
 import type { Close } from '../ui/dialog.tsx';
@@ -71,6 +72,7 @@ function DecodeDialog({
 }
 
 function Layers({ layers, problems, files }: DecodedView): ReactNode {
+  const isPresenting = useIsPresenting();
   return (
     <>
       <h3>Layers, from the outside in</h3>
@@ -90,7 +92,9 @@ function Layers({ layers, problems, files }: DecodedView): ReactNode {
             {name} · {formatBytes(bytes.length)}
           </h3>
           <pre className="code-block decoded-text">
-            {textOf(bytes)?.slice(0, SHOWN_CHARACTERS) ?? 'Not text.'}
+            {isPresenting
+              ? 'Hidden in presenter mode.'
+              : (textOf(bytes)?.slice(0, SHOWN_CHARACTERS) ?? 'Not text.')}
           </pre>
         </div>
       ))}

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { Document, NamedBytes } from '../../app/contract/documents.ts';
 import { api, desktop } from '../connection/api.ts';
 import { looseFiles } from '../document/store.ts';
+import { playRecording } from '../replay/store.ts';
 import { askToExplain } from '../runs/explain-dialog.tsx';
 import { isDialogOpen } from '../ui/dialog.tsx';
 import { attempt } from '../ui/toasts.tsx';
@@ -11,6 +12,8 @@ import { decodeIntoEditor } from './decode.tsx';
 import { load, replaceDocument } from './open.tsx';
 
 const MAX_DROPPED_BYTES = 64 * 1024 * 1024;
+const RECORDING_NAME = /\.ndjson(?:\.gz)?$/i;
+const RECORDING_START = '{"type":"started"';
 const LOG_NAME = /\.log(?:[.-]\d+)?(?:\.gz)?$|\.tar(?:\.gz)?$|\.tgz$/i;
 const LOG_START = /^(?:\d{4}-\d\d-\d\d [\d:,]+ - \S+\[[A-Z]+\]: |Cloud-init v\. )/;
 
@@ -37,7 +40,10 @@ export function DropTarget(): ReactNode {
       <div className="drop-target empty">
         <FileInput />
         <h2>Drop to open</h2>
-        <p>User-data opens in the editor, encoded user-data is decoded, and logs are explained.</p>
+        <p>
+          User-data opens in the editor, encoded user-data is decoded, logs are explained, and a recording is
+          played.
+        </p>
       </div>
     )
   );
@@ -54,6 +60,10 @@ async function receive(dropped: File[]): Promise<void> {
         .catch(() => ''),
     ),
   );
+  const recording = dropped.find(
+    ({ name }, index) => RECORDING_NAME.test(name) || starts[index]?.startsWith(RECORDING_START),
+  );
+  if (recording) return playRecording(await read(recording));
   if (dropped.some(({ name }, index) => LOG_NAME.test(name) || LOG_START.test(starts[index] ?? '')))
     return askToExplain(await Promise.all(dropped.map(read)));
 

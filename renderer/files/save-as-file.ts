@@ -8,11 +8,12 @@ export async function saveAsFile(
   title: string,
   suggestion: string,
   write: (path: string, overwrite: boolean) => Promise<boolean>,
-): Promise<void> {
+): Promise<boolean> {
   const path = await pickPath('save', title, suggestion);
-  if (!path) return;
+  if (!path) return false;
   const isSaved =
     (await write(path, info.hasNativeDialogs)) ||
     ((await confirm('Replace it?', `${path} exists.`, 'Replace')) && (await write(path, true)));
   if (isSaved) toast('good', `Saved ${path}.`);
+  return isSaved;
 }

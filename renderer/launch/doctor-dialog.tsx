@@ -3,6 +3,7 @@ import { api, info } from '../connection/api.ts';
 import { Dialog, ask } from '../ui/dialog.tsx';
 import { Notice } from '../ui/tone.tsx';
 import type { Tone } from '../ui/tone.tsx';
+import { ImageFile } from './image-file.tsx';
 
 const TONES: Record<DoctorCheck['status'], Tone> = { ok: 'good', note: 'info', problem: 'bad' };
 
@@ -17,6 +18,7 @@ export async function showDoctor(): Promise<void> {
           {fix && <pre className="code-block">{fix}</pre>}
         </Notice>
       ))}
+      <ImageFile />
       <h3>What a container cannot rehearse</h3>
       <ul>
         {info.sandbox.caveats.map((caveat) => (

@@ -26,7 +26,7 @@ export async function copyLog(view: LogView): Promise<void> {
   copyText(text, `${total > rows.length ? 'the last ' : ''}${plural(rows.length, 'line')}`);
 }
 
-export function saveLog({ id, source }: LogView): Promise<void> {
+export function saveLog({ id, source }: LogView): Promise<boolean> {
   return saveAsFile('Save the whole log', FILE_NAMES[source], (path, overwrite) =>
     api.logs.save({ id, source, path, overwrite }),
   );

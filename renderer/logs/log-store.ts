@@ -37,8 +37,9 @@ const NO_FILTER = { level: 'debug', stage: null, module: null, onlyMatches: fals
 /** One log on show. It holds only the rows near the view, and asks main for the others. */
 export class LogStore {
   readonly state: StoreApi<LogState>;
-  /** Loads what should be on show. Call it when the log has grown. */
+  /** Loads what should be on show. */
   readonly refresh = coalesced(() => this.load().catch((error: unknown) => this.fail(error)));
+  private upTo: number | undefined;
   private readonly id: string;
   private readonly source: LogSource;
   /** A line to bring into view at the next load, this many rows from the top. */
@@ -66,6 +67,12 @@ export class LogStore {
     }));
   }
 
+  /** Call it when the log has grown or shrunk. `upTo` is the last line that a replay has reached. */
+  resize(upTo: number | undefined): void {
+    this.upTo = upTo;
+    this.refresh();
+  }
+
   view(overrides: Partial<LogFilter> = {}): LogView {
     const { level, stage, module, onlyMatches, unfolded, hidesRoutine } = this.state.getState();
     const search = this.search();
@@ -78,7 +85,12 @@ export class LogStore {
       unfolded: search ? ('all' as const) : unfolded,
       hidesRoutine: hidesRoutine && !search,
     };
-    return { id: this.id, source: this.source, filter: { ...filter, problemsOnly: false, ...overrides } };
+    return {
+      id: this.id,
+      source: this.source,
+      upTo: this.upTo,
+      filter: { ...filter, problemsOnly: false, ...overrides },
+    };
   }
 
   choose(choices: Partial<Choices>): void {

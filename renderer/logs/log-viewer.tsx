@@ -28,6 +28,10 @@ const LABELS = {
 // A log keeps its place and its filters while another tab of the same run is on show.
 let stores: { id: string } & Partial<Record<LogSource, LogStore>> = { id: '' };
 
+export function forgetLogs(): void {
+  stores = { id: '' };
+}
+
 function storeFor(id: string, source: LogSource): LogStore {
   if (stores.id !== id) stores = { id };
   return (stores[source] ??= new LogStore(id, source));
@@ -36,11 +40,12 @@ function storeFor(id: string, source: LogSource): LogStore {
 export function LogViewer({ run, source }: { run: RunView; source: LogSource }): ReactNode {
   const store = storeFor(run.id, source);
   const { bytes, lines } = run.logs[source];
+  const upTo = run.isReplay && lines;
   const target = useRuns(({ logTarget }) => logTarget);
   const whyNoRows = useStore(store.state, whyFilteredOut);
   useEffect(() => {
-    if (bytes > 0) store.refresh();
-  }, [store, bytes]);
+    if (bytes > 0) store.resize(upTo);
+  }, [store, bytes, upTo]);
   useEffect(() => {
     if (target?.source !== source) return;
     store.reveal(target.line);

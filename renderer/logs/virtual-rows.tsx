@@ -1,10 +1,11 @@
 import { useEffect, useLayoutEffect, useRef } from 'react';
-import type { ReactNode } from 'react';
+import type { CSSProperties, ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { LogRow } from '../../app/contract/logs.ts';
+import { useIsPresenting } from '../presenter/store.ts';
 import type { LogStore } from './log-store.ts';
 
-const ROW_HEIGHT = 18;
+const ROW_HEIGHTS = { usual: 18, presenting: 24 };
 // Browsers lay out nothing taller than about 2^24 device pixels. Past that, a pixel of scrolling covers more.
 const TALLEST = 16_000_000 / devicePixelRatio;
 
@@ -17,24 +18,25 @@ interface Props {
 /** The rows stick to the viewport while an empty box behind them scrolls, so the log may have any length. */
 export function VirtualRows({ store, label, renderRow }: Props): ReactNode {
   const { rowCount, top, visibleRows, loaded, firstLoaded } = useStore(store.state);
+  const rowHeight = ROW_HEIGHTS[useIsPresenting() ? 'presenting' : 'usual'];
   const scroller = useRef<HTMLDivElement>(null);
   const lastScroll = useRef({ top: -1, pixels: 0 });
   const lastTop = Math.max(0, rowCount - visibleRows);
 
   useEffect(() => {
     const element = scroller.current as HTMLDivElement;
-    const observer = new ResizeObserver(() => store.set({ visibleRows: element.clientHeight / ROW_HEIGHT }));
+    const observer = new ResizeObserver(() => store.set({ visibleRows: element.clientHeight / rowHeight }));
     observer.observe(element);
     return () => observer.disconnect();
-  }, [store]);
+  }, [store, rowHeight]);
 
   useLayoutEffect(() => {
     const element = scroller.current as HTMLDivElement;
-    if (top === lastScroll.current.top && rowCount * ROW_HEIGHT <= TALLEST) return;
+    if (top === lastScroll.current.top && rowCount * rowHeight <= TALLEST) return;
     const pixels = lastTop > 0 ? (top / lastTop) * (element.scrollHeight - element.clientHeight) : 0;
     if (Math.abs(pixels - lastScroll.current.pixels) >= 1) element.scrollTop = pixels;
     lastScroll.current = { top, pixels: element.scrollTop };
-  }, [top, lastTop, rowCount]);
+  }, [top, lastTop, rowCount, rowHeight]);
 
   const onScroll = (): void => {
     const { scrollTop, scrollHeight, clientHeight } = scroller.current as HTMLDivElement;
@@ -55,11 +57,12 @@ export function VirtualRows({ store, label, renderRow }: Props): ReactNode {
       aria-live="off"
       aria-label={label}
       tabIndex={0}
+      style={{ '--row': `${rowHeight}px` } as CSSProperties}
       onScroll={onScroll}
     >
-      <div className="log-extent" style={{ height: Math.min(TALLEST, rowCount * ROW_HEIGHT) }}>
-        <div className="log-window" style={{ height: Math.min(rowCount, visibleRows) * ROW_HEIGHT }}>
-          <div style={{ translate: `0 ${Math.round((first - top) * ROW_HEIGHT)}px` }}>
+      <div className="log-extent" style={{ height: Math.min(TALLEST, rowCount * rowHeight) }}>
+        <div className="log-window" style={{ height: Math.min(rowCount, visibleRows) * rowHeight }}>
+          <div style={{ translate: `0 ${Math.round((first - top) * rowHeight)}px` }}>
             {rows.map(renderRow)}
           </div>
         </div>

@@ -33,6 +33,14 @@ export function previewRequest(view: PreviewRequest['view']): PreviewRequest {
   };
 }
 
+let refresh = (): void => {};
+
+/** Drops what is on show, and asks for it again. */
+export function reloadPreview(): void {
+  usePreview.setState({ preview: emptyPreview() });
+  refresh();
+}
+
 /** From now on the preview follows the document. A reply to anything but the latest state is dropped. */
 export function followDocument(): void {
   let revision = 0;
@@ -43,13 +51,17 @@ export function followDocument(): void {
       .catch((error: unknown) => ({ ...emptyPreview(), failure: messageOf(error) }));
     if (asked === revision) usePreview.setState({ preview });
   });
-  const refresh = (): void => {
+  refresh = (): void => {
     revision += 1;
     request();
   };
 
   useDocument.subscribe((now, before) => {
-    if ((['parts', 'attachments', 'variables'] as const).some((field) => now[field] !== before[field]))
+    if (
+      (['parts', 'attachments', 'variables', 'secrets'] as const).some(
+        (field) => now[field] !== before[field],
+      )
+    )
       refresh();
   });
   useSettings.subscribe(refresh);

@@ -1,10 +1,14 @@
+import { Lock, LockOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { hasSecretName } from '../../app/contract/share.ts';
 import { change, useDocument } from '../document/store.ts';
 import { usePreview } from '../preview/store.ts';
+import { IconButton } from '../ui/button.tsx';
 import { Section } from './section.tsx';
 
 export function Variables(): ReactNode {
   const variables = useDocument((state) => state.variables);
+  const secrets = useDocument((state) => state.secrets) ?? [];
   const used = usePreview(({ preview }) => preview.variables);
   // A cleared field means "not set", which is an error. It must not quietly render to nothing.
   const set = (name: string, value: string): void =>
@@ -23,9 +27,10 @@ export function Variables(): ReactNode {
     <Section title="Variables" hint={hint}>
       {[...new Set([...used, ...Object.keys(variables)])].map((name) => {
         const value = Object.hasOwn(variables, name) ? variables[name] : undefined;
+        const isSecret = secrets.includes(name) || hasSecretName(name);
         return (
-          <li key={name}>
-            <label className="variable">
+          <li key={name} className="row variable-row">
+            <label className="variable fill" data-secret={isSecret}>
               <code className="clip" title={name}>
                 {name}
               </code>
@@ -40,6 +45,20 @@ export function Variables(): ReactNode {
                 onChange={({ target }) => set(name, target.value)}
               />
             </label>
+            <IconButton
+              icon={isSecret ? Lock : LockOpen}
+              label={`Keep ${name} secret`}
+              title={
+                hasSecretName(name)
+                  ? 'Secret, because of its name'
+                  : 'Secret: hide it in exports and in presenter mode'
+              }
+              aria-pressed={isSecret}
+              disabled={hasSecretName(name)}
+              onClick={() =>
+                change({ secrets: isSecret ? secrets.filter((other) => other !== name) : [...secrets, name] })
+              }
+            />
           </li>
         );
       })}

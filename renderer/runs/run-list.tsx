@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { RunListing } from '../../app/contract/views.ts';
 import { formatDuration } from '../../app/contract/wording.ts';
 import { Section } from '../project/section.tsx';
+import { ClearHistory } from '../share/run-tools.tsx';
 import { Notice, ToneIcon } from '../ui/tone.tsx';
 import { Billing } from './billing.tsx';
 import { describeStatus } from './status.ts';
@@ -21,11 +22,14 @@ export function RunList(): ReactNode {
       <Section
         title="Runs"
         action={
-          running.length > 0 && (
-            <span className="badge warning">
-              {running.reduce((sum, { usage }) => sum + usage.instances, 0)} running
-            </span>
-          )
+          <>
+            {running.length > 0 && (
+              <span className="badge warning">
+                {running.reduce((sum, { usage }) => sum + usage.instances, 0)} running
+              </span>
+            )}
+            <ClearHistory />
+          </>
         }
         hint="Launches and watched hosts appear here."
       >

@@ -6,7 +6,11 @@ import type { RunView } from '../../app/contract/views.ts';
 import { formOf } from '../clouds/store.ts';
 import { api } from '../connection/api.ts';
 import { FleetPane } from '../fleets/fleet-pane.tsx';
+import { FirstStart } from '../lessons/first-start.tsx';
 import { LogViewer } from '../logs/log-viewer.tsx';
+import { useIsPresenting } from '../presenter/store.ts';
+import { ReplayBar } from '../replay/replay-bar.tsx';
+import { RunTools } from '../share/run-tools.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { MODIFIER_KEY } from '../ui/theme.ts';
@@ -31,11 +35,13 @@ const TerminalPane = lazy(async () => ({
 export function RunPane(): ReactNode {
   const run = useRuns((state) => state.run);
   const isLoading = useRuns(({ selectedId }) => selectedId !== null);
+  const isFirstStart = useRuns(({ runs }) => runs.length === 0);
   return (
     <section className="pane" aria-label="Run">
+      <ReplayBar />
       {run?.fleetView && <FleetPane key={run.id} run={run} fleet={run.fleetView} />}
       {run && !run.fleetView && <Run key={run.id} run={run} />}
-      {!run && !isLoading && <NoRun />}
+      {!run && !isLoading && (isFirstStart ? <FirstStart /> : <NoRun />)}
     </section>
   );
 }
@@ -58,9 +64,13 @@ function NoRun(): ReactNode {
 }
 
 function Run({ run }: { run: RunView }): ReactNode {
-  const tab = useRuns((state) => state.tab) ?? likeliestTab(run);
   // The shell lives on behind the other tabs.
   const [hasTerminal, setHasTerminal] = useState(false);
+  // A shell's output cannot be masked as it comes, and a recording has no guest.
+  const hasNoTerminal = useIsPresenting() || run.isReplay;
+  const tabs = tabsOf(run).filter(({ id }) => id !== 'terminal' || !hasNoTerminal);
+  const chosen = useRuns((state) => state.tab);
+  const tab = chosen === null || (chosen === 'terminal' && !hasTerminal) ? likeliestTab(run) : chosen;
   const source = LOG_SOURCES.find((candidate) => candidate === tab);
   const select = (id: RunTab): void => {
     useRuns.setState({ tab: id });
@@ -90,7 +100,7 @@ function Run({ run }: { run: RunView }): ReactNode {
       <VerdictBar run={run} />
       <div className="pane fill">
         <div className="bar">
-          <Tabs label="Run" tabs={tabsOf(run)} selected={tab} onSelect={select} />
+          <Tabs label="Run" tabs={tabs} selected={tab} onSelect={select} />
           <span className="fill" />
           {run.exists && run.order && (
             <Billing
@@ -106,6 +116,7 @@ function Run({ run }: { run: RunView }): ReactNode {
               onClick={() => attempt(copySshCommand(run.id))}
             />
           )}
+          <RunTools run={run} />
         </div>
         {source && <LogViewer key={source} run={run} source={source} />}
         {tab === 'causes' && <Causes run={run} />}

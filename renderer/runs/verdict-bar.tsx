@@ -7,6 +7,7 @@ import type { RunView } from '../../app/contract/views.ts';
 import { describeBaked, formatDuration, formatPlace, plural } from '../../app/contract/wording.ts';
 import { api } from '../connection/api.ts';
 import { fixAndRelaunch } from '../launch/relaunch.tsx';
+import { useReplay } from '../replay/store.ts';
 import { Button } from '../ui/button.tsx';
 import { confirm } from '../ui/dialog.tsx';
 import { attempt } from '../ui/toasts.tsx';
@@ -27,7 +28,7 @@ export function VerdictBar({ run }: { run: RunView }): ReactNode {
     <div className={`verdict-bar tinted ${toneClass(tone)}`}>
       <ToneIcon tone={tone} />
       {isWaiting ? (
-        <Waiting wait={run.wait} tally={run.fleetView && tallyOf(run.fleetView)} />
+        <Waiting run={run} tally={run.fleetView && tallyOf(run.fleetView)} />
       ) : (
         <output className="fill scroll" data-testid="verdict">
           <strong className="toned">{status.label}</strong> · <Prose text={explain(run)} />
@@ -38,8 +39,10 @@ export function VerdictBar({ run }: { run: RunView }): ReactNode {
   );
 }
 
-function Waiting({ wait, tally }: Pick<RunView, 'wait'> & { tally: string | null }): ReactNode {
-  const now = useNow(500);
+function Waiting({ run, tally }: { run: RunView; tally: string | null }): ReactNode {
+  const { wait, isReplay, startedAt } = run;
+  const [clock, played] = [useNow(500), useReplay(({ time }) => time)];
+  const now = isReplay ? startedAt + played : clock;
   return (
     <p className="fill clip" title={wait?.hint} data-testid="waiting">
       <strong>{wait ? WAIT_LABELS[wait.name] : tally ? 'Watching' : 'Starting'}</strong>{' '}
@@ -102,7 +105,7 @@ function Actions({ run }: { run: RunView }): ReactNode {
           {cause.line ? `Go to line ${cause.line}` : 'Go to file'}
         </Button>
       )}
-      {cause?.file && provider && !fleet && (
+      {cause?.file && provider && !fleet && !run.isReplay && (
         <Button icon={Wrench} onClick={() => attempt(fixAndRelaunch({ id, provider }, cause))}>
           Fix and relaunch
         </Button>
@@ -130,7 +133,7 @@ function Actions({ run }: { run: RunView }): ReactNode {
           {isDestroying ? 'Destroying…' : 'Destroy'}
         </Button>
       )}
-      {!exists && !fleet && phase !== 'watching' && (
+      {!exists && !fleet && phase !== 'watching' && !run.isReplay && (
         <Button look="quiet" onClick={() => attempt(forget(run))}>
           Delete recording
         </Button>

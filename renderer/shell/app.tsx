@@ -8,6 +8,10 @@ import { restoreDraft } from '../document/draft.ts';
 import { EditorPane } from '../editor/editor-pane.tsx';
 import { DropTarget } from '../files/drop.tsx';
 import { followBakedImages } from '../launch/sandbox-images.ts';
+import { LessonPane } from '../lessons/lesson-pane.tsx';
+import { Caption } from '../presenter/panes.tsx';
+import { usePresenter } from '../presenter/store.ts';
+import { restorePresenter } from '../presenter/toggle.ts';
 import { PreviewPane } from '../preview/preview-pane.tsx';
 import { followDocument } from '../preview/store.ts';
 import { announceEndedRuns } from '../runs/notify.ts';
@@ -25,6 +29,7 @@ const INVITATION_HEIGHT = 210;
 
 /** What lives as long as the page does. */
 export async function startApp(): Promise<void> {
+  await restorePresenter();
   await restoreDraft();
   followPresets();
   followBakedImages();
@@ -37,6 +42,7 @@ export async function startApp(): Promise<void> {
 
 export function App(): ReactNode {
   const { isLost } = useConnection();
+  if (usePresenter(({ isSwitching }) => isSwitching)) return null;
   return (
     <div className="pane">
       {isLost && (
@@ -52,7 +58,8 @@ export function App(): ReactNode {
         <Separator className="divider" aria-label="Resize the sidebar" />
         <Panel>
           <main className="pane">
-            <Group orientation="vertical">
+            <LessonPane />
+            <Group orientation="vertical" className="fill">
               <Panel minSize={160}>
                 <Group>
                   <Panel defaultSize="54%" minSize={260}>
@@ -70,6 +77,7 @@ export function App(): ReactNode {
           </main>
         </Panel>
       </Group>
+      <Caption />
       <Dialogs />
       <Toasts />
       <DropTarget />

@@ -5,6 +5,9 @@ import { pickAndOpen } from '../files/open.tsx';
 import { save, saveAs, saveAsProject } from '../files/save.ts';
 import { newDocument } from '../files/templates.tsx';
 import { launch } from '../launch/launch.ts';
+import { chooseLesson } from '../lessons/lessons-dialog.tsx';
+import { PRESENTER_KEY } from '../presenter/store.ts';
+import { togglePresenter } from '../presenter/toggle.ts';
 import { askToAttach } from '../runs/attach-dialog.tsx';
 import { askToExplain } from '../runs/explain-dialog.tsx';
 import { isDialogOpen } from '../ui/dialog.tsx';
@@ -20,6 +23,9 @@ const COMMANDS: Record<CommandId, () => Promise<void>> = {
   launch: () => launch(),
   attach: () => askToAttach(),
   explain: () => askToExplain([]),
+  lessons: () => chooseLesson('learn'),
+  play: () => chooseLesson('play'),
+  present: togglePresenter,
 };
 
 /** With Ctrl, or Command on a Mac. */
@@ -32,10 +38,11 @@ export function runCommand(id: CommandId): void {
 export function listenForCommands(): void {
   desktop?.onCommand(runCommand);
   const onKey = (event: KeyboardEvent): void => {
-    const command = SHORTCUTS[`${event.shiftKey ? 'shift+' : ''}${event.key?.toLowerCase()}`];
+    const shortcut = SHORTCUTS[`${event.shiftKey ? 'shift+' : ''}${event.key?.toLowerCase()}`];
+    const command = event.key === PRESENTER_KEY ? 'present' : (event.ctrlKey || event.metaKey) && shortcut;
     // In a terminal, Ctrl-O and Ctrl-S belong to the guest.
     const isForGuest = event.ctrlKey && (event.target as Element).closest?.('.xterm');
-    if (!command || !(event.ctrlKey || event.metaKey) || event.altKey || isForGuest) return;
+    if (!command || event.altKey || isForGuest) return;
     event.preventDefault();
     event.stopPropagation();
     if (!event.repeat) runCommand(command);

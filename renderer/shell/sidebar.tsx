@@ -2,10 +2,13 @@ import {
   BrushCleaning,
   FilePlus2,
   FileSearch,
+  Film,
   FolderDown,
   FolderOpen,
+  GraduationCap,
   KeyRound,
   PackageOpen,
+  Presentation,
   RadioTower,
   Save,
   Stethoscope,
@@ -17,6 +20,8 @@ import { showSweep } from '../clouds/sweep-dialog.tsx';
 import { info } from '../connection/api.ts';
 import { useDocument } from '../document/store.ts';
 import { showDoctor } from '../launch/doctor-dialog.tsx';
+import { UnlessSecret } from '../presenter/panes.tsx';
+import { PRESENTER_KEY, useIsPresenting } from '../presenter/store.ts';
 import { Attachments } from '../project/attachments.tsx';
 import { Checks } from '../project/checks.tsx';
 import { Variables } from '../project/variables.tsx';
@@ -27,6 +32,7 @@ import { attempt } from '../ui/toasts.tsx';
 import { runCommand } from './commands.ts';
 
 export function Sidebar(): ReactNode {
+  const isPresenting = useIsPresenting();
   return (
     <aside className="pane sidebar" aria-label="Project and runs">
       <div className="bar">
@@ -50,32 +56,58 @@ export function Sidebar(): ReactNode {
       </div>
       <div className="fill scroll sections">
         <Location />
-        <Variables />
-        <Attachments />
-        <Checks />
+        <UnlessSecret>
+          <Variables />
+          <Attachments />
+          <Checks />
+        </UnlessSecret>
         <RunList />
       </div>
       <nav className="tools" aria-label="Tools">
-        <button type="button" className="item" onClick={() => runCommand('attach')}>
-          <RadioTower /> Watch a host
+        <button type="button" className="item" onClick={() => runCommand('lessons')}>
+          <GraduationCap /> Lessons
         </button>
-        <button type="button" className="item" onClick={() => runCommand('explain')}>
-          <FileSearch /> Explain logs
+        <button type="button" className="item" onClick={() => runCommand('play')}>
+          <Film /> Play a recording
         </button>
-        <button type="button" className="item" onClick={() => runCommand('decode')}>
-          <PackageOpen /> Decode user-data
+        <button
+          type="button"
+          className="item"
+          aria-current={isPresenting}
+          onClick={() => runCommand('present')}
+        >
+          <Presentation /> <span className="fill clip">{isPresenting ? 'Stop presenting' : 'Present'}</span>
+          {!isPresenting && <small>{PRESENTER_KEY}</small>}
         </button>
-        <button type="button" className="item" onClick={() => attempt(showAccounts())}>
-          <KeyRound /> Accounts
-        </button>
-        <button type="button" className="item" onClick={() => attempt(showSweep())}>
-          <BrushCleaning /> Sweep the clouds
-        </button>
-        <button type="button" className="item" onClick={() => attempt(showDoctor())}>
-          <Stethoscope /> Check the sandbox
-        </button>
+        {!isPresenting && <OwnTools />}
       </nav>
     </aside>
+  );
+}
+
+/** They show accounts and addresses, which an audience has no need of. */
+function OwnTools(): ReactNode {
+  return (
+    <>
+      <button type="button" className="item" onClick={() => runCommand('attach')}>
+        <RadioTower /> Watch a host
+      </button>
+      <button type="button" className="item" onClick={() => runCommand('explain')}>
+        <FileSearch /> Explain logs
+      </button>
+      <button type="button" className="item" onClick={() => runCommand('decode')}>
+        <PackageOpen /> Decode user-data
+      </button>
+      <button type="button" className="item" onClick={() => attempt(showAccounts())}>
+        <KeyRound /> Accounts
+      </button>
+      <button type="button" className="item" onClick={() => attempt(showSweep())}>
+        <BrushCleaning /> Sweep the clouds
+      </button>
+      <button type="button" className="item" onClick={() => attempt(showDoctor())}>
+        <Stethoscope /> Check the sandbox
+      </button>
+    </>
   );
 }
 

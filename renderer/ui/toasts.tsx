@@ -35,6 +35,10 @@ export function copyText(text: string, what: string): void {
   attempt(navigator.clipboard.writeText(text).then(() => toast('good', `Copied ${what}.`)));
 }
 
+export function clearToasts(): void {
+  useToasts.setState({ toasts: [] });
+}
+
 function dismiss(gone: Toast): void {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((other) => other !== gone) }));
 }

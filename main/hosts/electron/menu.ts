@@ -34,11 +34,16 @@ export function installMenu(window: BrowserWindow): void {
         item('Launch', 'launch', 'CmdOrCtrl+Enter'),
         item('Watch a Host…', 'attach'),
         item('Explain Logs…', 'explain'),
+        separator,
+        item('Lessons…', 'lessons'),
+        item('Play a Recording…', 'play'),
       ],
     },
     {
       label: 'View',
       submenu: [
+        item('Presenter Mode', 'present', 'F9'),
+        separator,
         { role: 'resetZoom' },
         { role: 'zoomIn' },
         { role: 'zoomOut' },

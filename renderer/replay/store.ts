@@ -1,0 +1,96 @@
+import { create } from 'zustand';
+import { advance, positionAt } from '../../app/contract/replay.ts';
+import type { ReplayMark, ReplayOutline, ReplaySource } from '../../app/contract/replay.ts';
+import { api } from '../connection/api.ts';
+import { coalesced } from '../connection/pacing.ts';
+import { selectRun, showInLog, useRuns } from '../runs/store.ts';
+import { attempt } from '../ui/toasts.tsx';
+
+interface ReplayState {
+  outline: ReplayOutline | null;
+  /** The run of ours that it is a recording of, if it is. */
+  runId: string | null;
+  /** Milliseconds since the recording's start. */
+  time: number;
+  /** Kept beside the time, because several events may share a millisecond. */
+  position: number;
+  isPlaying: boolean;
+  speed: number;
+  skipsIdle: boolean;
+}
+
+const TICK_MS = 50;
+const STOPPED = { outline: null, runId: null, time: 0, position: 0, isPlaying: false };
+
+export const useReplay = create<ReplayState>(() => ({ ...STOPPED, speed: 1, skipsIdle: true }));
+
+let clock: ReturnType<typeof setInterval> | undefined;
+
+export async function playRecording(source: ReplaySource): Promise<void> {
+  const outline = await api.replay.open(source);
+  const sources = await api.runs.files({ id: outline.id });
+  selectRun(null);
+  useRuns.setState({ selectedId: outline.id, sources });
+  useReplay.setState({ ...STOPPED, outline, runId: 'runId' in source ? source.runId : null });
+  const unsubscribe = useRuns.subscribe(({ selectedId }) => {
+    if (selectedId === outline.id) return;
+    unsubscribe();
+    setPlaying(false);
+    useReplay.setState(STOPPED);
+    attempt(api.replay.close({ id: outline.id }));
+  });
+  await reloadReplay();
+  setPlaying(true);
+}
+
+export function setPlaying(isPlaying: boolean): void {
+  clearInterval(clock);
+  const { outline, position } = useReplay.getState();
+  useReplay.setState({ isPlaying: isPlaying && outline !== null });
+  if (!isPlaying || !outline) return;
+  if (position === outline.times.length - 1) moveTo(0, 0);
+  let last = performance.now();
+  clock = setInterval(() => {
+    const { time, speed, skipsIdle } = useReplay.getState();
+    const now = performance.now();
+    scrubTo(advance(outline.times, time, (now - last) * speed, skipsIdle));
+    last = now;
+  }, TICK_MS);
+}
+
+export function scrubTo(time: number): void {
+  const { times = [] } = useReplay.getState().outline ?? {};
+  moveTo(time, positionAt(times, time));
+  if (time >= (times.at(-1) ?? 0)) setPlaying(false);
+}
+
+export async function jumpTo({ position, log }: ReplayMark): Promise<void> {
+  setPlaying(false);
+  useReplay.setState(({ outline }) => ({ position, time: outline?.times[position] ?? 0 }));
+  await reloadReplay();
+  if (log) showInLog(log.source, log.line);
+}
+
+export async function reloadReplay(): Promise<void> {
+  const { outline, position } = useReplay.getState();
+  if (!outline) return;
+  const isCurrent = (): boolean => useReplay.getState().outline === outline;
+  try {
+    const run = await api.replay.seek({ id: outline.id, position });
+    if (isCurrent()) useRuns.setState({ run });
+  } catch (error) {
+    if (isCurrent()) throw error;
+  }
+}
+
+const showPosition = coalesced(async () => {
+  const showing = reloadReplay();
+  attempt(showing);
+  await Promise.allSettled([showing]);
+});
+
+function moveTo(time: number, position: number): void {
+  const hasMoved = position !== useReplay.getState().position;
+  useReplay.setState({ time, position });
+  if (hasMoved) showPosition();
+}
