@@ -100,7 +100,9 @@ export class Masker {
     const harmless = new Set<string>();
     for (const run of base64Runs(text)) {
       if (harmless.has(run.inner)) continue;
-      const inner = this.mask(run.inner, depth + 1, onHidden);
+      const shorter = this.mask(run.inner, depth + 1, onHidden);
+      // Stars pack well, and a reader of gzip ignores zeros after its end.
+      const inner = shorter.startsWith('\x1f\x8b') ? shorter.padEnd(run.inner.length, '\0') : shorter;
       if (inner === run.inner) harmless.add(inner);
       else if (inner.length === run.inner.length) masked.write(rewriteRun(run, inner), run.start, 'latin1');
       // Packed again, it would not fit its place.

@@ -95,8 +95,8 @@ async function browse(provider: string): Promise<void> {
   if (preset) await showTemplates(preset);
 }
 
-function exportTerraform(provider: string): Promise<void> {
-  return saveAsFile('Export as Terraform', 'main.tf', (path, overwrite) =>
+async function exportTerraform(provider: string): Promise<void> {
+  await saveAsFile('Export as Terraform', 'main.tf', (path, overwrite) =>
     api.fleets.exportTerraform({ ...launchRequest(provider), path, overwrite }),
   );
 }

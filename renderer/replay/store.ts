@@ -3,6 +3,9 @@ import { advance, positionAt } from '../../app/contract/replay.ts';
 import type { ReplayMark, ReplayOutline, ReplaySource } from '../../app/contract/replay.ts';
 import { api } from '../connection/api.ts';
 import { coalesced } from '../connection/pacing.ts';
+import { looseFiles, showDocument, useDocument } from '../document/store.ts';
+import type { PartFile } from '../document/store.ts';
+import { useLesson } from '../lessons/store.ts';
 import { selectRun, showInLog, useRuns } from '../runs/store.ts';
 import { attempt } from '../ui/toasts.tsx';
 
@@ -30,6 +33,7 @@ export async function playRecording(source: ReplaySource): Promise<void> {
   const outline = await api.replay.open(source);
   const sources = await api.runs.files({ id: outline.id });
   selectRun(null);
+  showIfEditorIsFree(sources);
   useRuns.setState({ selectedId: outline.id, sources });
   useReplay.setState({ ...STOPPED, outline, runId: 'runId' in source ? source.runId : null });
   const unsubscribe = useRuns.subscribe(({ selectedId }) => {
@@ -41,6 +45,13 @@ export async function playRecording(source: ReplaySource): Promise<void> {
   });
   await reloadReplay();
   setPlaying(true);
+}
+
+/** Source and log belong side by side, but never at the cost of someone's work. */
+function showIfEditorIsFree(sources: PartFile[]): void {
+  const { isDirty, location } = useDocument.getState();
+  const isFree = !isDirty && !location && !useLesson.getState().lesson;
+  if (isFree && sources.length > 0) showDocument(looseFiles(sources));
 }
 
 export function setPlaying(isPlaying: boolean): void {
