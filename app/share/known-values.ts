@@ -4,6 +4,8 @@ import type { Found } from './patterns.ts';
 const KEY_LENGTH = 4;
 // A shorter value would turn up inside other words, so it counts only on its own.
 const SHORTEST_INFIX = 6;
+// The base64 of a longer value is found by decoding it.
+const SHORTEST_DECODED = 12;
 // Beyond this, a flood of tokens would slow every search. They are still masked wherever they are named.
 const MOST_VALUES = 5000;
 // Masking these everywhere would hide the logs' own words, and so give the value away.
@@ -30,7 +32,9 @@ export class KnownValues {
         line.replaceAll("''", "'"),
         line.replaceAll("'", `'\\''`),
         encodeURIComponent(bytes.toString()),
-        ...(line.length < KEY_LENGTH ? [] : [bytes.toString('base64'), btoa(`${line}\n`)]),
+        ...(line.length < KEY_LENGTH || line.length >= SHORTEST_DECODED
+          ? []
+          : [bytes.toString('base64'), btoa(`${line}\n`)]),
       ];
       for (const form of forms) this.addForm(form, kind);
     }

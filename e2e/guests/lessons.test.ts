@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { meetsGoal } from '../../app/contract/lessons.ts';
 import { startLaunch } from '../../main/runs/launch.ts';
 import { findHome } from '../../main/store/home.ts';
@@ -8,18 +9,28 @@ import { replayInPlace } from '../../main/teach/replay.ts';
 import { test } from '../support/guest.ts';
 import { LESSONS, lessonEvents } from '../support/recordings.ts';
 
-const CASES = readdirSync(LESSONS).flatMap((name) => [
-  { name, which: 'start' as const, result: 'misses' },
-  { name, which: 'solution' as const, result: 'meets' },
-]);
+const lessons = await Promise.all(readdirSync(LESSONS).map((name) => openLesson(join(LESSONS, name))));
+const launches = lessons.flatMap((lesson) =>
+  (['start', 'solution'] as const).map((which) => ({
+    lesson,
+    which,
+    name: basename(lesson.folder),
+    result: which === 'start' ? 'misses' : 'meets',
+    request: lessonLaunch(lesson, lesson.projects[which], lesson[which]),
+  })),
+);
+// Three lessons end with the very same launch, which is booted once.
+const CASES = launches.filter(
+  ({ which, request }, index) =>
+    index ===
+    launches.findIndex((other) => other.which === which && isDeepStrictEqual(other.request, request)),
+);
 
 test.concurrent.for(CASES)(
   '$name: its $which $result the goal, and replays as it ran',
-  async ({ name, which }, { desk, expect }) => {
-    const lesson = await openLesson(join(LESSONS, name));
+  async ({ lesson, name, which, request }, { desk, expect }) => {
     const verdicts = [];
     for (let member = 0; member < lesson.members; member += 1) {
-      const request = lessonLaunch(lesson, lesson.projects[which], lesson[which]);
       const { recording, done } = await startLaunch(findHome(desk.dataFolder), request);
       await done;
       const { outcome, isDestroyed } = recording.state;

@@ -52,7 +52,7 @@ test('a newcomer plays a recording, winds it, and then meets the goal of its les
   await page.getByLabel('Jump to').selectOption({ label: 'Error: command-failed at shop.yaml:9' });
   await expect(app.log.locator('[aria-current=true]')).toContainText('cannot stat');
   await app.drop('newer.ndjson', '{"version":9}\n');
-  await expect(page.getByRole('alert')).toContainText('newer.ndjson was written by a newer Firstboot');
+  await expect(page.locator('.toasts')).toContainText('newer.ndjson was written by a newer Firstboot');
   await app.button('Dismiss').click();
   expect(readdirSync(desk.dataFolder)).not.toContain('runs');
 
@@ -94,7 +94,7 @@ test('presenter mode keeps every planted secret off the page', async ({ app, des
     ['a.yaml', page.getByTestId('masked-part'), 'password: ****'],
     ['b.mime', page.getByTestId('masked-part'), '--PARTS'],
     ['Wire', app.wire, 'multipart/mixed'],
-    ['Request', page.getByTestId('request'), 'multipart/mixed'],
+    ['Request', page.getByTestId('request'), '"userData"'],
     ['Guest sees', page.getByTestId('merged'), 'register ****'],
     ['Causes', page.getByRole('list', { name: 'Causes' }), 'login ****'],
     ['Output', app.log, 'api_key=****'],
