@@ -6,8 +6,9 @@ const KEY_LENGTH = 4;
 const SHORTEST_INFIX = 6;
 // The base64 of a longer value is found by decoding it.
 const SHORTEST_DECODED = 12;
-// Beyond this, a flood of tokens would slow every search. They are still masked wherever they are named.
+// Beyond these, a flood of tokens would slow every search. They are still masked wherever they are named.
 const MOST_VALUES = 5000;
+const LONGEST_VALUE = 8192;
 // Masking these everywhere would hide the logs' own words, and so give the value away.
 const EVERYDAY = /^(?:password|passwd|secret|token|changed|required|failed|error)$/i;
 const ELLIPSIS = Buffer.from('…').toString('latin1');
@@ -24,6 +25,7 @@ export class KnownValues {
     if (!isDeclared && (this.size >= MOST_VALUES || EVERYDAY.test(value))) return;
     for (const line of value.split('\n').map((text) => text.replace(/^[ \t]+|[ \t\r]+$/g, ''))) {
       if (line.length < (isDeclared ? 1 : KEY_LENGTH) || /^\*+$/.test(line)) continue;
+      if (!isDeclared && line.length > LONGEST_VALUE) continue;
       const bytes = Buffer.from(line, 'latin1');
       const forms = [
         line,
@@ -47,13 +49,16 @@ export class KnownValues {
     starts.lastIndex = 0;
     for (let match = starts.exec(text); match; match = starts.exec(text)) {
       const start = match.index;
+      let longest = 0;
       for (let keyLength = match[0].length; keyLength > 0; keyLength -= 1) {
         for (const [value, kind] of this.byStart.get(match[0].slice(0, keyLength)) ?? []) {
           const end = start + matchedLength(text, start, value);
           if (end > start) found.push({ start, end, kind });
+          longest = Math.max(longest, end - start);
         }
       }
-      starts.lastIndex = start + 1;
+      // Two secrets may overlap, but looking again at every byte of one that repeats itself would take for ever.
+      starts.lastIndex = start + 1 + Math.floor(longest / 2);
     }
     return found;
   }

@@ -10,7 +10,7 @@ export interface Found {
 const PASSWORD_NAME = String.raw`(?<!no|ch|lock_|/)pass(?:word|wd|phrase)|[_-]pass|_pwd|\bpsk`;
 const TOKEN_NAME = String.raw`secret|token|(?:api|access|auth|private|secret|activation|license)[_-]?key`;
 const WORD = String.raw`[^ \t\r\n"'\x60;&]`;
-const QUOTED = String.raw`\\?"((?:[^"\\\n]|\\[^"\n]|\\"(?=[^\n]*")){1,4096})\\?"|'((?:[^'\n]|''){1,4096})'`;
+const QUOTED = String.raw`\\?"((?:[^"\\\n]|\\[^"\n]|\\"(?=[^\n"]{0,256}")){1,4096})\\?"|'((?:[^'\n]|''){1,4096})'`;
 const VALUE = `(?:${QUOTED}|(${WORD}+))`;
 
 /** In a shell, an option, JSON, YAML, and a YAML block. */

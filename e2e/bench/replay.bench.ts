@@ -7,7 +7,7 @@ import { CHROMIUM } from '../../playwright.config.ts';
 import { Desk } from '../support/cli.ts';
 import { joinedLogs, lessonEvents, toLines } from '../support/recordings.ts';
 import { Workbench, inBrowser } from '../support/window.ts';
-import { median, percentile, report, timed } from './measure.ts';
+import { median, report, timed } from './measure.ts';
 import { interleaved } from './peer.ts';
 
 const LINES = 100_000;
@@ -57,7 +57,7 @@ test.for([1000, 10])('seeking in 100,000 lines that came %i at a time', async (l
 
   // The peer is a replay without keyframes: it reads and folds all that comes before the middle.
   const { reel } = await replayInPlace(path);
-  const middle = head.length + chunks.length / 2 + 6;
+  const middle = head.length + chunks.length / 2 + 7;
   const prefix = desk.write('prefix.ndjson', toLines([...head, ...chunks].slice(0, middle + 1)));
   expect(await reel.stateAt(middle)).toEqual((await Recording.open(prefix)).state);
   const times = await interleaved(
@@ -91,10 +91,10 @@ test.for([1000, 10])('seeking in 100,000 lines that came %i at a time', async (l
     const time = Number(chunks[target]?.at) - Number(head[0]?.['at']);
     seeks.push(await page.evaluate(seekUntilShown, [time, `#${(target + 1) * linesPerChunk}.`] as const));
   }
-  const detail = `median ${median(seeks).toFixed(0)} ms, slowest ${Math.max(...seeks).toFixed(0)} ms, ${opening.toFixed(0)} ms to open`;
+  const detail = `median ${median(seeks).toFixed(0)} ms, ${opening.toFixed(0)} ms to open`;
   report(
-    `${name}, from the slider to the drawn line, 95th percentile`,
-    percentile(seeks, 0.95),
+    `${name}, from the slider to the drawn line, slowest of ${SEEKS}`,
+    Math.max(...seeks),
     ' ms',
     200,
     detail,

@@ -4,7 +4,7 @@ import { currentProject, useDocument } from '../document/store.ts';
 import { forgetLogs } from '../logs/log-viewer.tsx';
 import { reloadPreview } from '../preview/store.ts';
 import { reloadReplay } from '../replay/store.ts';
-import { useRuns } from '../runs/store.ts';
+import { selectRun, useRuns } from '../runs/store.ts';
 import { attempt, clearToasts } from '../ui/toasts.tsx';
 import { usePresenter } from './store.ts';
 
@@ -20,6 +20,10 @@ export async function togglePresenter(): Promise<void> {
     await maskDocument();
     await Promise.all([repeatPolls(), reloadReplay()]);
     await maskDocument();
+  } catch (error) {
+    // What is in the store may be from before the masking.
+    selectRun(null);
+    throw error;
   } finally {
     clearToasts();
     forgetLogs();

@@ -1,11 +1,13 @@
 import { create } from 'zustand';
 import { advance, positionAt } from '../../app/contract/replay.ts';
 import type { ReplayMark, ReplayOutline, ReplaySource } from '../../app/contract/replay.ts';
+import { LOG_SOURCES } from '../../app/contract/run-terms.ts';
 import { api } from '../connection/api.ts';
 import { coalesced } from '../connection/pacing.ts';
 import { looseFiles, showDocument, useDocument } from '../document/store.ts';
 import type { PartFile } from '../document/store.ts';
 import { useLesson } from '../lessons/store.ts';
+import { LogStore } from '../logs/log-store.ts';
 import { selectRun, showInLog, useRuns } from '../runs/store.ts';
 import { attempt } from '../ui/toasts.tsx';
 
@@ -32,6 +34,8 @@ let clock: ReturnType<typeof setInterval> | undefined;
 export async function playRecording(source: ReplaySource): Promise<void> {
   const outline = await api.replay.open(source);
   const sources = await api.runs.files({ id: outline.id });
+  // Main goes through a log once for each filter. Done now, that does not hold up the first seek.
+  await Promise.allSettled(LOG_SOURCES.map((log) => api.logs.measure(new LogStore(outline.id, log).view())));
   selectRun(null);
   showIfEditorIsFree(sources);
   useRuns.setState({ selectedId: outline.id, sources });
