@@ -78,7 +78,9 @@ test.for([1000, 10])('seeking in 100,000 lines that came %i at a time', async (l
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   const app = new Workbench(() => inBrowser(desk, page));
   await app.start();
-  onTestFinished(async () => void (await app.kill()));
+  onTestFinished(async () => {
+    await app.kill();
+  });
   await page.getByRole('navigation').getByRole('button', { name: 'Play a recording' }).click();
   const opening = await timed(async () => {
     await app.choosePath('From a file…', path);

@@ -1,9 +1,9 @@
 version: 1
 title: '"Running" is not ready'
 text: >-
-  A provider says "running" as soon as the machine has power. Watch that word at the right of the run: it is
-  there before SSH answers, and long before your commands have run. Even the end of cloud-init only means
-  that it has nothing left to do. Ready is what a check says it is.
+  A provider says "running" as soon as the machine has power. Watch that word at the right of the run: it
+  reads the same while your commands are still at work, and after they have failed. Even the end of
+  cloud-init only means that it has nothing left to do. Ready is what a check says it is.
 goal: >-
   The service `shop` is active when cloud-init ends.
 checks:
