@@ -29,6 +29,7 @@ export class Reel {
   private readonly chunks: { position: number; source: LogSource; lines: number }[] = [];
   private readonly milestones: ReplayMark[] = [];
   private bytesSinceKeyframe = 0;
+  private firstStatus: number | undefined;
 
   /** `state` is the fold's after the event, and `load` gives the event again. */
   add(event: RunEvent, state: RunState, load: () => Promise<RunEvent>): void {
@@ -39,6 +40,7 @@ export class Reel {
       this.chunks.push({ position, source: event.source, lines: lineCount(state.digests[event.source]) });
       this.bytesSinceKeyframe += event.data.length;
     }
+    if (event.type === 'cloud-init') this.firstStatus ??= position;
     const label = event.type === 'verdict' ? VERDICT_LABELS[event.verdict] : MILESTONES[event.type];
     if (label) this.milestones.push({ position, label, isError: false, log: null });
 
@@ -76,6 +78,8 @@ export class Reel {
 
   private mark(label: string, isError: boolean, log: ReplayMark['log']): ReplayMark {
     const chunk = log && this.chunks.find(({ source, lines }) => source === log.source && lines >= log.line);
-    return { position: chunk?.position ?? this.milestones.at(-1)?.position ?? 0, label, isError, log };
+    const position = chunk?.position ?? this.milestones.at(-1)?.position ?? 0;
+    // The first look at a guest brings its logs a moment before its login and status.
+    return { position: Math.max(position, this.firstStatus ?? 0), label, isError, log };
   }
 }

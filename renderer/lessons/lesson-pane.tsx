@@ -3,6 +3,7 @@ import { useState } from 'react';
 import type { ReactNode } from 'react';
 import { meetsGoal } from '../../app/contract/lessons.ts';
 import type { LessonWithProjects } from '../../app/contract/lessons.ts';
+import { useIsPresenting } from '../presenter/store.ts';
 import { playRecording } from '../replay/store.ts';
 import { useRuns } from '../runs/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -11,6 +12,7 @@ import { Prose, ToneIcon } from '../ui/tone.tsx';
 import './lessons.css';
 import { leaveLesson, showProject, tryGoal, useLesson } from './store.ts';
 
+const ROOMY_HEIGHTS = { usual: 720, presenting: 900 };
 const RESULTS = {
   booting: { tone: 'busy', label: 'Booting…' },
   met: { tone: 'good', label: 'Goal met' },
@@ -35,10 +37,14 @@ function useResult(lesson: LessonWithProjects): keyof typeof RESULTS | null {
 function Lesson({ lesson }: { lesson: LessonWithProjects }): ReactNode {
   const { title, text, goal, hint, explanation, folder, hasRecording } = lesson;
   const showsSolution = useLesson((state) => state.showsSolution);
-  const [isOpen, setIsOpen] = useState(true);
+  const [wantsText, setIsOpen] = useState<boolean | null>(null);
+  const hasRun = useRuns(({ selectedId }) => selectedId !== null);
+  const isLow = innerHeight < (useIsPresenting() ? ROOMY_HEIGHTS.presenting : ROOMY_HEIGHTS.usual);
   const [showsHint, setShowsHint] = useState(false);
   const result = useResult(lesson);
   const isExplained = showsSolution || result === 'met';
+  // In a low window the log needs the room, until there is something new to read.
+  const isOpen = wantsText ?? (!hasRun || !isLow || showsHint || result === 'met');
   return (
     <section className="lesson" aria-label="Lesson">
       <div className="bar">
@@ -65,7 +71,7 @@ function Lesson({ lesson }: { lesson: LessonWithProjects }): ReactNode {
           icon={Lightbulb}
           label="Hint"
           aria-pressed={showsHint}
-          disabled={isExplained || !isOpen}
+          disabled={isExplained || wantsText === false}
           onClick={() => setShowsHint(!showsHint)}
         />
         <Button
