@@ -41,15 +41,16 @@ const MODULES = new Map([
   ['scripts_user', 'Stage 4 of 4: cloud-init runs your scripts and the commands of runcmd.'],
 ]);
 
-export function captionOf(
-  run: Pick<RunView, 'kind' | 'outcome' | 'phase' | 'wait' | 'timeline' | 'cloudInit'>,
-): string {
+export function captionOf(run: RunView): string {
   const { outcome, phase, wait, timeline, cloudInit } = run;
   if (outcome && run.kind !== 'run') return `The worst of the members decides. ${VERDICTS[outcome.verdict]}`;
   if (outcome) return VERDICTS[outcome.verdict];
   if (phase !== 'watching') return 'The run stopped before there was a verdict.';
   if (!wait) return run.kind === 'run' ? 'The launch is starting.' : WAITS.members;
-  if (wait.name !== 'cloud-init') return WAITS[wait.name];
+  // After a quick boot, no other wait is announced between the login and cloud-init's end.
+  const isLoggedIn = wait.name === 'ssh' && run.isConnected;
+  if (wait.name !== 'cloud-init' && !isLoggedIn) return WAITS[wait.name];
+  if (cloudInit.hasEnded) return 'cloud-init has finished all four stages.';
   const span = timeline.at(-1)?.findLast(({ endedAt }) => endedAt === null);
   const stage =
     span?.stage ?? (Object.keys(STAGES) as Stage[]).find((name) => cloudInit.stages[name] === 'running');
