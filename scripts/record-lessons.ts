@@ -58,11 +58,12 @@ function withoutThisMachine(events: StoredEvent[], home: string): StoredEvent[] 
   const commandLine = readFileSync('/proc/cmdline', 'utf8');
   for (const value of [hostname(), release(), commandLine, ROOT, home, `${homedir()}/.local`])
     masker.remember(value, 'variable');
+  // The image names the package mirror that it was built from.
+  const chunks = events.filter(({ type }) => type === 'log');
+  const text = chunks.map(({ data }) => atob(String(data))).join('');
+  for (const host of text.match(/(?<=https?:\/\/)[\w.-]+/g) ?? []) masker.remember(host, 'variable');
   // Only the logs: the user-data is the lesson's own, and its damage is what some lessons show.
-  const logs = redactEvents(
-    events.filter(({ type }) => type === 'log'),
-    masker,
-  ).events;
+  const logs = redactEvents(chunks, masker).events;
   return events.map((event) => (event.type === 'log' ? (logs.shift() as StoredEvent) : event));
 }
 
