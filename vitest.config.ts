@@ -1,5 +1,19 @@
 import { defineConfig } from 'vitest/config';
 
+const WITH_GUESTS = {
+  globalSetup: ['e2e/support/build-images.ts'],
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  maxConcurrency: 2,
+  fileParallelism: false,
+};
+
+// These boot the most guests. CI runs them after `npm test`, which is kept under 15 minutes on 2 cores.
+const LONG = [
+  'e2e/guests/{corpus,lessons}.test.ts',
+  'e2e/clouds/booted/{crash,groups,guests,startup-script}.test.ts',
+];
+
 export default defineConfig({
   test: {
     projects: [
@@ -13,15 +27,13 @@ export default defineConfig({
       { test: { name: 'adapters', include: ['e2e/clouds/*.test.ts'], testTimeout: 20_000 } },
       {
         test: {
+          ...WITH_GUESTS,
           name: 'guests',
           include: ['e2e/guests/**/*.test.ts', 'e2e/clouds/booted/*.test.ts'],
-          globalSetup: ['e2e/support/build-images.ts'],
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
-          maxConcurrency: 2,
-          fileParallelism: false,
+          exclude: LONG,
         },
       },
+      { test: { ...WITH_GUESTS, name: 'long', include: LONG } },
       {
         test: {
           name: 'live',

@@ -254,7 +254,9 @@ export function ec2(world: World) {
     },
     DescribeInstances: (form, region) => {
       if (!form.get('NextToken')) world.look();
-      const found = matching([...instances.all(), ...terminated], form, region);
+      const found = [...instances.all(), ...terminated].filter(
+        (each) => each.region === region && passes(form, { ...tagFacts(each.tags), 'instance-id': each.id }),
+      );
       return paged(
         form,
         'reservationSet',

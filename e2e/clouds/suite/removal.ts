@@ -25,6 +25,16 @@ export function removalTests(id: FakeId) {
     }
   });
 
+  test('tells by its id alone whether an instance exists', async () => {
+    const { api, order } = await rig(id);
+    const placed = await order();
+    const instance = await create(api, placed);
+    await untilAddressed(api, placed);
+    expect(await api.exists(placed, instance.id)).toBe(true);
+    await removeAll(api, placed);
+    expect(await api.exists(placed, instance.id)).toBe(false);
+  });
+
   test('finds the launches of every region, and removes each without touching anything else', async () => {
     const { api, fake, order, ours } = await rig(id);
     const foreign = fake.resources();
