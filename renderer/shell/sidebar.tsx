@@ -13,7 +13,8 @@ import {
   Save,
   Stethoscope,
 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { LucideIcon } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
 import icon from '../../assets/icon.svg';
 import { showAccounts } from '../clouds/accounts-dialog.tsx';
 import { showSweep } from '../clouds/sweep-dialog.tsx';
@@ -64,21 +65,16 @@ export function Sidebar(): ReactNode {
         <RunList />
       </div>
       <nav className="tools" aria-label="Tools">
-        <button type="button" className="item" onClick={() => runCommand('lessons')}>
-          <GraduationCap /> Lessons
-        </button>
-        <button type="button" className="item" onClick={() => runCommand('play')}>
-          <Film /> Play a recording
-        </button>
-        <button
-          type="button"
-          className="item"
+        <Tool icon={GraduationCap} label="Lessons" onClick={() => runCommand('lessons')} />
+        <Tool icon={Film} label="Play a recording" onClick={() => runCommand('play')} />
+        <Tool
+          icon={Presentation}
+          label={isPresenting ? 'Stop presenting' : 'Present'}
           aria-current={isPresenting}
           onClick={() => runCommand('present')}
         >
-          <Presentation /> <span className="fill clip">{isPresenting ? 'Stop presenting' : 'Present'}</span>
           {!isPresenting && <small>{PRESENTER_KEY}</small>}
-        </button>
+        </Tool>
         {!isPresenting && <OwnTools />}
       </nav>
     </aside>
@@ -89,25 +85,26 @@ export function Sidebar(): ReactNode {
 function OwnTools(): ReactNode {
   return (
     <>
-      <button type="button" className="item" onClick={() => runCommand('attach')}>
-        <RadioTower /> Watch a host
-      </button>
-      <button type="button" className="item" onClick={() => runCommand('explain')}>
-        <FileSearch /> Explain logs
-      </button>
-      <button type="button" className="item" onClick={() => runCommand('decode')}>
-        <PackageOpen /> Decode user-data
-      </button>
-      <button type="button" className="item" onClick={() => attempt(showAccounts())}>
-        <KeyRound /> Accounts
-      </button>
-      <button type="button" className="item" onClick={() => attempt(showSweep())}>
-        <BrushCleaning /> Sweep the clouds
-      </button>
-      <button type="button" className="item" onClick={() => attempt(showDoctor())}>
-        <Stethoscope /> Check the sandbox
-      </button>
+      <Tool icon={RadioTower} label="Watch a host" onClick={() => runCommand('attach')} />
+      <Tool icon={FileSearch} label="Explain logs" onClick={() => runCommand('explain')} />
+      <Tool icon={PackageOpen} label="Decode user-data" onClick={() => runCommand('decode')} />
+      <Tool icon={KeyRound} label="Accounts" onClick={() => attempt(showAccounts())} />
+      <Tool icon={BrushCleaning} label="Sweep the clouds" onClick={() => attempt(showSweep())} />
+      <Tool icon={Stethoscope} label="Check the sandbox" onClick={() => attempt(showDoctor())} />
     </>
+  );
+}
+
+function Tool({
+  icon: Icon,
+  label,
+  children,
+  ...rest
+}: { icon: LucideIcon; label: string } & ComponentProps<'button'>): ReactNode {
+  return (
+    <button type="button" className="item" title={label} {...rest}>
+      <Icon /> <span className="fill clip">{label}</span> {children}
+    </button>
   );
 }
 
