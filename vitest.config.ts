@@ -20,7 +20,7 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
-          include: ['{app,main,renderer,scripts}/**/*.test.ts'],
+          include: ['{app,main,renderer,scripts}/**/*.test.ts', 'e2e/formats/*.test.ts'],
           testTimeout: 20_000,
         },
       },

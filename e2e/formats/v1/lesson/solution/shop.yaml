@@ -1,0 +1,11 @@
+#cloud-config
+write_files:
+  - path: /etc/shop/shop.conf
+    content: |
+      port = 8080
+
+runcmd:
+  - set -e
+  - mkdir -p /srv/shop
+  - cp /etc/shop/shop.conf /srv/shop/
+  - echo "The shop is set up"
