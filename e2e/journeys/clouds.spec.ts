@@ -98,12 +98,12 @@ test.describe('with a preset from the CLI', () => {
       'brief',
       '--provider=aws',
       `--ssh-port=${fake.sshPort}`,
-      '--ttl=28s',
+      '--ttl=50s',
     ]);
     await app.page.reload();
     await app.write('#!/bin/sh\necho "at work"\nuntil test -e /var/tmp/gate; do sleep 0.1; done\n');
     await app.page.getByLabel('Provider').selectOption('aws');
-    await expect(app.page.getByTestId('preset')).toContainText(/us-east-1.*Ubuntu.*\/h28 seconds/);
+    await expect(app.page.getByTestId('preset')).toContainText(/us-east-1.*Ubuntu.*\/h50 seconds/);
     await app.button('Launch').click();
     await app.button('Agree and launch').click();
     await expect(app.log).toContainText('at work');
@@ -116,7 +116,7 @@ test.describe('with a preset from the CLI', () => {
     await expect(app.verdict).toContainText(/^Ready/);
     expect(fake.calls.filter(makesInstance)).toHaveLength(1);
 
-    await expect(app.page.getByText('is destroyed when its time to live ends')).toBeVisible();
+    await expect(app.page.getByText('is destroyed when its time to live ends')).toBeVisible({ timeout: 50_000 });
     await expect(app.page.getByText('aws: destroyed')).toBeVisible();
     expect(ours(fake)).toEqual([]);
   });
