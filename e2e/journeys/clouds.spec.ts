@@ -116,7 +116,9 @@ test.describe('with a preset from the CLI', () => {
     await expect(app.verdict).toContainText(/^Ready/);
     expect(fake.calls.filter(makesInstance)).toHaveLength(1);
 
-    await expect(app.page.getByText('is destroyed when its time to live ends')).toBeVisible({ timeout: 50_000 });
+    await expect(app.page.getByText('is destroyed when its time to live ends')).toBeVisible({
+      timeout: 50_000,
+    });
     await expect(app.page.getByText('aws: destroyed')).toBeVisible();
     expect(ours(fake)).toEqual([]);
   });

@@ -54,7 +54,11 @@ export async function destroyRun(home: Home, id: string, onProgress?: OnProgress
     if (!state) throw unknownRun(id);
     return destroyMembers(home, state, onProgress);
   }
-  const release = await takeOver(home, id);
+  // Where no lock can be made, as on a full disk, no other process has one either.
+  const release = await takeOver(home, id).catch((error: unknown) => {
+    if (error instanceof FirstbootError) throw error;
+    return null;
+  });
   try {
     // A damaged file is no reason to leave a server running.
     const recording = await Recording.open(path).catch(() => null);
@@ -66,7 +70,7 @@ export async function destroyRun(home: Home, id: string, onProgress?: OnProgress
     });
     return entry ? await destroyInstance(new Ledger(home, entry), recording, onProgress) : [];
   } finally {
-    await release();
+    await release?.();
   }
 }
 
@@ -80,23 +84,35 @@ async function destroyMembers(home: Home, { members }: RunState, onProgress?: On
   return (await Promise.all(destroys)).flat();
 }
 
-/** For the holder of the run's lock. The ledger lets go only once the provider has confirmed. */
+/**
+ * For the holder of the run's lock. The ledger lets go only once the provider has confirmed.
+ * No write may stop it: a full disk is no reason to leave a server running.
+ */
 async function destroyInstance(
   ledger: Ledger,
   recording: Recording | null,
   onProgress?: OnProgress,
 ): Promise<string[]> {
-  // A full disk is no reason to leave a server running.
   await ledger.update({ isDestroying: true, ownerPid: process.pid }).catch(() => {});
   const instance = await (await findProvider(ledger.entry.provider)).open(ledger);
   const kept = await instance.destroy((message) => {
     if (onProgress) onProgress(message);
-    else if (recording) announceWait(recording, 'destroy', message);
+    else tryToRecord(recording, (into) => announceWait(into, 'destroy', message));
   });
   await removeLedgerEntry(ledger.home, ledger.entry.id);
-  if (recording && kept.length > 0) addNote(recording, 'resource-kept', kept.join(' '));
-  recording?.append({ type: 'destroyed' });
+  tryToRecord(recording, (into) => {
+    if (kept.length > 0) addNote(into, 'resource-kept', kept.join(' '));
+    into.append({ type: 'destroyed' });
+  });
   return kept;
+}
+
+function tryToRecord(recording: Recording | null, write: (into: Recording) => void): void {
+  try {
+    if (recording) write(recording);
+  } catch {
+    // The ledger, not the recording, says whether the instance exists.
+  }
 }
 
 async function rebuildEntry(id: string, recording: Recording | null): Promise<LedgerEntry | null> {

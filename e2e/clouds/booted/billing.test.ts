@@ -1,7 +1,9 @@
 // What stands between a user and a bill. No guest boots here.
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { Desk } from '../../support/cli.ts';
@@ -187,4 +189,20 @@ test.concurrent('an instance that has lost its mark is neither destroyed nor for
     action === 'GET /v2/instances' ? Response.json({ instances: [] }) : proceed();
   expect((await desk.json(['destroy', id])).json.error.code).toBe('mark-removed');
   expect([fake.guests().length, ledgerOf(desk).length]).toEqual([1, 1]);
+});
+
+test.concurrent('a data folder that takes no more writes leaves nothing billing', async (context) => {
+  const { desk, fake, launch, startLaunch } = await onCloud(context, 'aws', IDLE);
+  const { id } = (await launch('user-data')).json;
+  const cli = startLaunch('user-data', '--rm', '--timeout=60');
+  await cli.says('Waiting for SSH');
+  // With a file in its place, neither an event nor a lock can be written, even by root.
+  rmSync(join(desk.dataFolder, 'runs'), { recursive: true });
+  desk.write('data/runs', '');
+  cli.signal('SIGINT');
+  await cli.result();
+  expect(fake.guests()).toHaveLength(1);
+
+  expect((await desk.json(['destroy', id])).json.destroyed).toEqual([id]);
+  expect([ours(fake), ledgerOf(desk)]).toEqual([[], []]);
 });
