@@ -11,15 +11,32 @@ const OUTPUT = [
   'user starts',
   'vendor extra',
 ].join('\n');
+const knowsNone = () => false;
 
 test('lines are found in the final stage, despite the blank lines and space that the journal drops', () => {
-  expect(findLines(OUTPUT, 'Reading package lists...\nvendor done\n')).toEqual({ firstLine: 3, lastLine: 5 });
+  expect(findLines(OUTPUT, 'Reading package lists...\nvendor done\n', knowsNone)).toEqual({
+    firstLine: 3,
+    lastLine: 5,
+  });
 });
 
 test("it stops at the first line that differs, which stays the user's", () => {
-  expect(findLines(OUTPUT, 'vendor done\nvendor extra\n')).toEqual({ firstLine: 5, lastLine: 5 });
+  expect(findLines(OUTPUT, 'vendor done\nvendor extra\n', knowsNone)).toEqual({ firstLine: 5, lastLine: 5 });
 });
 
 test.for(['', '\n \n', 'never printed\nvendor done\n'])('the journal %j marks nothing', (journal) => {
-  expect(findLines(OUTPUT, journal)).toBeNull();
+  expect(findLines(OUTPUT, journal, knowsNone)).toBeNull();
 });
+
+test.for([
+  ['Reading package lists...\n', 3],
+  ['', 5],
+] as const)(
+  'after the journal %j, a late line counts if it is known, up to the first that is not',
+  ([journal, firstLine]) => {
+    expect(findLines(OUTPUT, journal, (line) => line.startsWith('vendor'))).toEqual({
+      firstLine,
+      lastLine: 5,
+    });
+  },
+);

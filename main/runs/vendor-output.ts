@@ -6,8 +6,10 @@ import type { GuestShell } from '../ssh/guest-shell.ts';
 import type { Recording } from '../store/recording.ts';
 import { filesOfRun } from './run-files.ts';
 
-const MAX_JOURNAL_BYTES = 1024 * 1024;
+const MAX_READ_BYTES = 1024 * 1024;
 const MAX_OUTPUT_BYTES = 8 * 1024 * 1024;
+// A shorter line, such as "done", may stand in any script by chance.
+const MIN_QUOTED_LENGTH = 8;
 
 /** Says which lines of the output the provider's scripts printed. A line in doubt stays the user's. */
 export async function markVendorOutput(shell: GuestShell, recording: Recording): Promise<void> {
@@ -30,7 +32,15 @@ export async function markVendorOutput(shell: GuestShell, recording: Recording):
   );
   const printed = await shell.text(`
     journalctl --no-pager --quiet --all --output=cat --since=@${since} --until=@${until} \\
-      _SYSTEMD_UNIT=cloud-final.service _SYSTEMD_UNIT=cloud-init-main.service | head -c ${MAX_JOURNAL_BYTES}`);
-  const range = findLines((await recording.readLog('output', MAX_OUTPUT_BYTES)).toString(), printed);
+      _SYSTEMD_UNIT=cloud-final.service _SYSTEMD_UNIT=cloud-init-main.service | head -c ${MAX_READ_BYTES}`);
+  const scripts = await shell.text(
+    `cat /var/lib/cloud/instance/scripts/vendor/* 2>/dev/null | head -c ${MAX_READ_BYTES}`,
+  );
+  const isQuotedByVendorAlone = (line: string): boolean =>
+    line.length >= MIN_QUOTED_LENGTH &&
+    scripts.includes(line) &&
+    source.placeOfText((users) => users.includes(line)).file === null;
+  const output = (await recording.readLog('output', MAX_OUTPUT_BYTES)).toString();
+  const range = findLines(output, printed, isQuotedByVendorAlone);
   if (range) recording.append({ type: 'vendor-output', ...range });
 }

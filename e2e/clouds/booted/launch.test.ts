@@ -77,21 +77,24 @@ test.concurrent('Vultr says active, with no address, while the script runs: only
   expect(stderr).toContain('only if the Firstboot window is open');
 });
 
-test.concurrent("a vendor script's output and failure are not laid at the user's door", async (context) => {
-  const { desk, fake, launch } = await onCloud(context, 'vultr');
-  fake.quirks.vendorScriptFails = true;
-  const { json } = await launch('user-data');
+test.concurrent.for([false, true])(
+  "a vendor script's output and failure are not laid at the user's door (the journal lags: %s)",
+  async (journalLags, context) => {
+    const { desk, fake, launch } = await onCloud(context, 'vultr');
+    Object.assign(fake.quirks, { vendorScriptFails: true, journalLags });
+    const { json } = await launch('user-data');
 
-  expect(json.causes).toMatchObject([{ code: 'vendor-script-failed', file: null, line: null }]);
-  const events = recordedEvents(desk);
-  const lines = String(recordedLog(events, 'output')).split('\n');
-  const range = events.find((event) => event.type === 'vendor-output');
-  const vendors = lines.slice((range?.firstLine ?? 0) - 1, range?.lastLine);
-  expect(vendors.join('\n')).toMatch(/vendor/i);
-  expect(vendors).not.toContain('héllo ✓');
-  expect(lines).toContain('héllo ✓');
-  expect(codesOf(json.notes)).toContain('vendor-output');
-});
+    expect(json.causes).toMatchObject([{ code: 'vendor-script-failed', file: null, line: null }]);
+    const events = recordedEvents(desk);
+    const lines = String(recordedLog(events, 'output')).split('\n');
+    const range = events.find((event) => event.type === 'vendor-output');
+    const vendors = lines.slice((range?.firstLine ?? 0) - 1, range?.lastLine);
+    expect(vendors.slice(0, 2)).toEqual(['vultr: the vendor script ran', 'vultr: the vendor script failed']);
+    expect(vendors).not.toContain('héllo ✓');
+    expect(lines).toContain('héllo ✓');
+    expect(codesOf(json.notes)).toContain('vendor-output');
+  },
+);
 
 test.concurrent('an IONOS Cube whose API drops the user-data is not delivered, at the provider', async (context) => {
   const { fake, launch } = await onCloud(context, 'ionos');

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { GuestFile, Host } from './hosts.ts';
 import { CREATED_AT, FOREIGN_ADDRESS, FOREIGN_KEY, FOREIGN_NAMES, PUBLIC_KEY, Refusal } from './world.ts';
 import { bearerOf, checked, decodeBase64, inPorts, inRange, pageAt, router } from './world.ts';
-import type { Call, Dialect, RefusalKind, World } from './world.ts';
+import type { Quirks, Call, Dialect, RefusalKind, World } from './world.ts';
 
 const REGIONS = [
   { id: 'ewr', city: 'New Jersey', country: 'US' },
@@ -82,9 +82,13 @@ function refusal(kind: RefusalKind, token: string) {
   }[kind];
 }
 
-function vendorData(fails: boolean): GuestFile {
-  const ending = fails ? "echo 'vultr: the vendor script failed' >&2\nexit 1\n" : '';
-  const content = `#!/bin/sh\necho 'vultr: the vendor script ran'\n${ending}`;
+const HOLD_JOURNAL = `journal=$(systemctl show --value -p MainPID systemd-journald)
+kill -STOP $journal; (sleep 1; kill -CONT $journal) >/dev/null 2>&1 &
+`;
+
+function vendorData({ vendorScriptFails, journalLags }: Quirks): GuestFile {
+  const ending = vendorScriptFails ? "echo 'vultr: the vendor script failed' >&2\nexit 1\n" : '';
+  const content = `#!/bin/sh\n${journalLags ? HOLD_JOURNAL : ''}echo 'vultr: the vendor script ran'\n${ending}`;
   return { path: '/var/lib/cloud/seed/nocloud/vendor-data', content, mode: 0o600 };
 }
 
@@ -164,7 +168,7 @@ export function vultr(world: World): Dialect {
       userData: Buffer.from(decoded.toString('utf8')),
       user: asked.user_scheme === 'limited' ? 'linuxuser' : 'root',
       publicKeys,
-      files: [vendorData(world.quirks().vendorScriptFails ?? false)],
+      files: [vendorData(world.quirks())],
       admits: (port, source) =>
         !group ||
         !groups.has(group.id) ||

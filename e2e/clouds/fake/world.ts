@@ -27,6 +27,8 @@ export interface Quirks {
   /** How many looks at a new instance show no address. 1 unless set. */
   addressAfterPolls?: number;
   vendorScriptFails?: boolean;
+  /** As on a busy machine, the journal takes the vendor script's lines after the user's scripts have started. */
+  journalLags?: boolean;
   /** No group can make a member, and this is the reason that it gives. */
   membersFail?: string;
 }
