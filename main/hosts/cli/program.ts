@@ -1,9 +1,10 @@
-import { Command, CommanderError, Option } from 'commander';
+import { Argument, Command, CommanderError, Option } from 'commander';
 import { FAULTS, MAX_COUNT } from '../../../app/contract/launch-terms.ts';
 import { TARGET_IDS } from '../../../app/lint/targets.ts';
 import { version } from '../../../package.json';
 import { defineCloudCommands } from './cloud-commands.ts';
 import { withLaunchOptions } from './cloud-options.ts';
+import { examplesHelp } from './examples.ts';
 import { usage } from './failure.ts';
 import { defineFleetCommands, defineProjectExport } from './fleet-commands.ts';
 import {
@@ -17,6 +18,7 @@ import {
   withReportOptions,
   withWaitOptions,
 } from './options.ts';
+import { COMPLETE_COMMAND, SHELLS } from './shells.ts';
 import { defineExportRun, defineTeachCommands } from './teach-commands.ts';
 
 export type Loader = () => Promise<{ run: (...args: never[]) => Promise<number> }>;
@@ -31,10 +33,28 @@ plan.json#ADDRESS for one resource in the output of "terraform show -json".`;
 /** Gives the exit code. */
 export async function runProgram(args: string[]): Promise<number> {
   let exitCode = 0;
+  const program = defineProgram(async (load, values) => {
+    exitCode = await (await load()).run(...values);
+  });
+  // A half-typed line is not for commander to parse: it would obey a `--version` in it.
+  if (args[0] === COMPLETE_COMMAND) return (await import('./completion.ts')).answer(program, args.slice(1));
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return 0;
+    throw usage(error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, ''));
+  }
+  return exitCode;
+}
+
+/** `execute` gets the chosen command's loader, and the values for its `run`. */
+export function defineProgram(execute: (load: Loader, values: never[]) => Promise<void>): Command {
   const program = new Command('firstboot')
     .description('See what user-data is sent, prove that it arrived, and learn whether it worked.')
     .version(version)
     .addHelpText('after', FILE_HELP)
+    .addHelpText('afterAll', ({ command }) => examplesHelp(command))
     .configureOutput({ outputError: () => {} })
     .exitOverride();
 
@@ -45,9 +65,7 @@ export async function runProgram(args: string[]): Promise<number> {
       parent
         .command(signature, { isDefault: parent !== program && signature === 'list' })
         .description(description)
-        .action(async (...values: unknown[]) => {
-          exitCode = await (await load()).run(...(values as never[]));
-        });
+        .action((...values: unknown[]) => execute(load, values as never[]));
   const define = definerFor(program);
   defineFileCommands(define);
   defineRunCommands(define);
@@ -60,15 +78,8 @@ export async function runProgram(args: string[]): Promise<number> {
   defineProjectExport(inExport);
   defineExportRun(inExport);
   defineTeachCommands(define, defineIn('image', 'save the sandbox image to a file, or load it from one'));
-
-  try {
-    await program.parseAsync(args, { from: 'user' });
-  } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode === 0) return 0;
-    throw usage(error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, ''));
-  }
-  return exitCode;
+  defineCompletion(define);
+  return program;
 }
 
 function defineFileCommands(define: Define): void {
@@ -164,4 +175,10 @@ function defineHousekeeping(define: Define): void {
   define('doctor', 'say what the sandbox lacks and how to get it', () => import('./doctor.ts')).addOption(
     jsonOption(),
   );
+}
+
+function defineCompletion(define: Define): void {
+  define('completion', 'print the script that makes Tab complete in a shell', () => import('./completion.ts'))
+    .addArgument(new Argument('<shell>').choices(SHELLS))
+    .addOption(jsonOption());
 }
