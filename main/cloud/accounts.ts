@@ -4,6 +4,7 @@ import { CARRIERS } from '../../app/delivery/carriers.ts';
 import { FirstbootError } from '../../app/errors.ts';
 import { loadCloud } from '../providers/registry.ts';
 import type { Home } from '../store/home.ts';
+import { codeOf, explain } from '../store/system-errors.ts';
 import type { Cloud, CloudApi, Credentials } from './cloud.ts';
 import { readTyped, saveAccount, typedAccounts } from './typed-accounts.ts';
 import type { Account } from './typed-accounts.ts';
@@ -25,8 +26,8 @@ export async function accountsOf(
   const provider = cloud.form.id;
   const problems: string[] = [];
   const report = (error: unknown): never[] => {
-    if (!(error instanceof FirstbootError)) throw error;
-    problems.push(error.message);
+    if (codeOf(error) === 'internal') throw error;
+    problems.push(explain(error));
     return [];
   };
   const found = (await cloud.findAccounts().catch(report)).map(({ name, origin, credentials }): Account => ({

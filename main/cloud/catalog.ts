@@ -63,7 +63,8 @@ export async function loadCatalog(
     throw unknownChoice('region', region, regions, CARRIERS[cloud.form.id].label);
   const [sizes, images] = await Promise.all([api.sizes(region), api.images(region)]);
   const lists: Lists = { version: CATALOG_VERSION, fetchedAt: Date.now(), scope, regions, sizes, images };
-  await writePrivate(pathOf(home, account, region), JSON.stringify(lists));
+  // It is only a cache.
+  await writePrivate(pathOf(home, account, region), JSON.stringify(lists)).catch(() => {});
   return toCatalog(lists, region);
 }
 

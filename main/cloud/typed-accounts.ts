@@ -7,6 +7,7 @@ import type { CloudId } from '../../app/contract/launch-terms.ts';
 import { FirstbootError, messageOf } from '../../app/errors.ts';
 import type { Home } from '../store/home.ts';
 import { readStored, updateStored } from '../store/json-file.ts';
+import { codeOf } from '../store/system-errors.ts';
 import type { Credentials } from './cloud.ts';
 import { CloudError } from './errors.ts';
 import { deleteSecret, readSecret, storeSecret } from './keychain.ts';
@@ -87,7 +88,11 @@ export async function saveAccount(
     });
     return false;
   }
-  await replace(home, account, [{ ...account, keychainKey }]);
+  await replace(home, account, [{ ...account, keychainKey }]).catch(async (error: unknown) => {
+    // A secret that no entry names could never be removed.
+    if (keychainKey && codeOf(error) !== 'no-keychain') await deleteSecret(keychainKey).catch(() => {});
+    throw error;
+  });
   return true;
 }
 

@@ -69,9 +69,13 @@ export class Fleet {
     return viewFleet(state, await readMembers(this.home, state));
   }
 
-  /** `causes` are the fleet's own, and mean that it never was complete. */
-  async conclude(causes: Cause[] = []): Promise<void> {
-    const { verdict } = await this.view();
+  /** `given` are the fleet's own causes, and mean that it never was complete. */
+  async conclude(given: Cause[] = []): Promise<void> {
+    const { verdict, members } = await this.view();
+    const unjudged = members
+      .filter((member) => member.counts && !member.verdict)
+      .map(({ name, stage }) => bareCause('group-incomplete', `${name} has no verdict. ${stage}`));
+    const causes = [...given, ...unjudged];
     const verdicts = [
       ...(verdict ? [verdict] : []),
       ...(causes.length > 0 || !verdict ? ['timed-out' as const] : []),

@@ -17,7 +17,7 @@ import type { Watched } from '../runs/watch-instance.ts';
 import type { SshTarget } from '../ssh/connection.ts';
 import type { Home } from '../store/home.ts';
 import { Fleet, bareCause } from './fleet.ts';
-import { readMembers } from './read-fleet.ts';
+import { isUnreadable, readMembers } from './read-fleet.ts';
 import { TemplateSources } from './sources.ts';
 
 export interface FollowedGroup {
@@ -176,7 +176,10 @@ class GroupFollower {
     const { start, state } = this.drive.recording;
     const sources = await this.sources.of(member.templateId);
     const ending = new AbortController();
-    const [earlier] = known ? await readMembers(home, { ...state, members: [known] }) : [];
+    const [found] = known ? await readMembers(home, { ...state, members: [known] }) : [];
+    const earlier = found && !isUnreadable(found) ? found : undefined;
+    // A new run takes the place of one whose recording is lost.
+    if (known && !earlier) this.recordMember(known, { hasLeft: true });
     this.watched.set(member.incarnation, ending);
     if (earlier?.state.outcome) return;
 

@@ -1,6 +1,5 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type { Project } from '../../app/contract/project.ts';
 import { refused } from '../../app/errors.ts';
 import {
@@ -12,12 +11,14 @@ import {
 import { asBuffer } from '../../app/userdata/bytes.ts';
 import { requireParts, requireSize } from '../../app/userdata/limits.ts';
 import { parseStored } from '../store/json-file.ts';
+import { replaceFiles } from '../store/replace-file.ts';
 import { isInside } from './inside.ts';
-import { readLimited } from './read-file.ts';
+import { readLimited, requireUtf8 } from './read-file.ts';
 
 /** Files are named as the manifest names them, relative to its folder. */
 export async function readProject(manifestPath: string): Promise<Project> {
-  const text = manifestText(await readLimited(manifestPath), manifestPath);
+  // Strict, because a variable that lost a character would reach the guest that way.
+  const text = requireUtf8(await readLimited(manifestPath), manifestPath, 'damaged-file');
   const manifest = parseStored(text, manifestPath, manifestSchema, MANIFEST_VERSION);
   requireExactNumbers(text, manifestPath, manifest.variables);
   requireParts(manifest.parts.length, manifestPath);
@@ -41,15 +42,6 @@ export async function readProject(manifestPath: string): Promise<Project> {
   return project;
 }
 
-/** Strict, because a variable that lost a character would reach the guest that way. */
-function manifestText(bytes: Uint8Array, path: string): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw refused('damaged-file', `${path} is not UTF-8. Save it as UTF-8.`);
-  }
-}
-
 /** Every file that saving the project writes, the manifest last so that it never names a file that is not there. */
 export async function projectFiles(
   manifestPath: string,
@@ -67,10 +59,13 @@ export async function projectFiles(
 }
 
 export async function writeProject(manifestPath: string, project: Project): Promise<void> {
-  for (const { path, bytes } of await projectFiles(manifestPath, project)) {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFileAtomic(path, bytes);
-  }
+  await writeUsersFiles(await projectFiles(manifestPath, project));
+}
+
+/** On a full disk, none of them is changed. */
+export async function writeUsersFiles(files: { path: string; bytes: Buffer }[]): Promise<void> {
+  for (const { path } of files) await mkdir(dirname(path), { recursive: true });
+  await replaceFiles(files);
 }
 
 /** Someone else's project must not be able to send the reader's own files to a server, by a path or by a link. */

@@ -35,12 +35,17 @@ export async function readLimited(path: string, limit: number = MAX_BYTES): Prom
   return Buffer.concat(blocks);
 }
 
-/** TextDecoder drops a byte order mark. */
 export async function readText(path: string): Promise<string> {
-  const bytes = await readLimited(path);
-  if (!isUtf8(bytes) || bytes.includes(0))
-    throw refused('unreadable-file', `${displayName(path)} is not UTF-8 text. Save it as UTF-8.`);
-  return new TextDecoder().decode(bytes);
+  return requireUtf8(await readLimited(path), displayName(path), 'unreadable-file');
+}
+
+/** TextDecoder drops a byte order mark. */
+export function requireUtf8(bytes: Uint8Array, name: string, code: string): string {
+  if (isUtf8(bytes) && !bytes.includes(0)) return new TextDecoder().decode(bytes);
+  throw refused(
+    code,
+    `${name} is not UTF-8 text. It may be UTF-16, as Windows PowerShell writes it, or in a code page. Save it as UTF-8.`,
+  );
 }
 
 export function displayName(path: string): string {

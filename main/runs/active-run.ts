@@ -1,15 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir } from 'node:fs/promises';
 import type { WaitOptions } from '../../app/contract/launch.ts';
 import { describeStep } from '../../app/contract/steps.ts';
-import { FirstbootError, messageOf } from '../../app/errors.ts';
+import { FirstbootError } from '../../app/errors.ts';
 import type { Connection, SshTarget } from '../ssh/connection.ts';
-import { trimHistory } from '../store/history.ts';
-import { PRIVATE_FOLDER, fileOfRun } from '../store/home.ts';
+import { tidyBeforeRun } from '../store/history.ts';
+import { fileOfRun } from '../store/home.ts';
 import type { Home } from '../store/home.ts';
+import { makePrivateFolder } from '../store/json-file.ts';
 import { LOCK_STALE_MS, waitForLock } from '../store/lock.ts';
 import type { Release } from '../store/lock.ts';
 import { Recording } from '../store/recording.ts';
+import { codeOf, explain } from '../store/system-errors.ts';
 
 /** A run that this process drives. It holds the run's lock until `done` settles. */
 export interface ActiveRun {
@@ -48,29 +49,37 @@ export async function beginRun(
   drive: (drive: Drive) => Promise<void>,
 ): Promise<ActiveRun> {
   const id = randomBytes(5).toString('hex');
-  // An old recording that cannot be deleted is no reason to refuse a run.
-  await trimHistory(home).catch(() => {});
-  const release = await takeOver(home, id);
-  const recording = Recording.create(recordingPath(home, id), {
-    id,
-    ...fields,
-    checks: [...new Set(fields.checks)],
-  });
-  return driveRun(recording, release, drive);
+  await tidyBeforeRun(home, Boolean(fields.fleet));
+  const start = { id, ...fields, checks: [...new Set(fields.checks)] };
+  return takeAndDrive(home, id, async (path) => Recording.create(path, start), drive);
 }
 
 /** Takes up a run that has no verdict, in its own recording. */
-export async function continueRun(
+export function continueRun(
   home: Home,
   id: string,
   drive: (drive: Drive) => Promise<void>,
 ): Promise<ActiveRun> {
+  const reopen = async (path: string): Promise<Recording> => {
+    const recording = await Recording.open(path);
+    recording.append({ type: 'resumed' });
+    return recording;
+  };
+  return takeAndDrive(home, id, reopen, drive);
+}
+
+/** Takes the run's lock, and gives it back if `open` fails. */
+async function takeAndDrive(
+  home: Home,
+  id: string,
+  open: (path: string) => Promise<Recording>,
+  drive: (drive: Drive) => Promise<void>,
+): Promise<ActiveRun> {
   const release = await takeOver(home, id);
-  const recording = await Recording.open(recordingPath(home, id)).catch(async (error: unknown) => {
+  const recording = await open(recordingPath(home, id)).catch(async (error: unknown) => {
     await release();
     throw error;
   });
-  recording.append({ type: 'resumed' });
   return driveRun(recording, release, drive);
 }
 
@@ -93,7 +102,7 @@ export function watchFields({
 
 /** Takes the run's lock, unless a process that is still at work has it. */
 export async function takeOver(home: Home, id: string): Promise<Release> {
-  await mkdir(home.runs, PRIVATE_FOLDER);
+  await makePrivateFolder(home.runs);
   // Long enough for the lock of a killed process to go stale.
   const patience = AbortSignal.timeout(LOCK_STALE_MS + 2000);
   try {
@@ -127,7 +136,7 @@ export function driveRun(
     } catch (error) {
       const wasStopped = stopping.signal.aborted && (error as Error).name === 'AbortError';
       if (!recording.state.outcome)
-        recording.append({ type: 'aborted', ...describeAbort(error, wasStopped) });
+        recording.appendIfAble({ type: 'aborted', ...describeAbort(error, wasStopped) });
       if (!wasStopped) throw error;
     } finally {
       await release();
@@ -145,5 +154,5 @@ export function driveRun(
 
 function describeAbort(error: unknown, wasStopped: boolean): { code: string; message: string } {
   if (wasStopped) return { code: 'interrupted', message: 'The run was stopped before its verdict.' };
-  return { code: error instanceof FirstbootError ? error.code : 'internal', message: messageOf(error) };
+  return { code: codeOf(error), message: explain(error) };
 }

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { hasExpired } from '../../app/cloud/mark.ts';
-import { FirstbootError, messageOf } from '../../app/errors.ts';
+import { FirstbootError } from '../../app/errors.ts';
 import type { RunState } from '../../app/run/fold.ts';
 import type { OnProgress } from '../providers/provider.ts';
 import { findProvider } from '../providers/registry.ts';
@@ -12,6 +12,7 @@ import { ifMissing } from '../store/json-file.ts';
 import { Ledger, hasLedgerEntry, readLedgerEntry, removeLedgerEntry } from '../store/ledger.ts';
 import type { LedgerEntry } from '../store/ledger.ts';
 import { Recording } from '../store/recording.ts';
+import { codeOf, explain, reworded } from '../store/system-errors.ts';
 import { recordingPath, takeOver } from './active-run.ts';
 import { addNote, announceWait } from './watch-context.ts';
 
@@ -30,17 +31,9 @@ export async function destroyIfDue(
   if (removeAfter || isDestroying || isUseless() || hasExpired(cloud?.expiresAt, Date.now())) {
     await destroyInstance(ledger, recording).catch((error: unknown) => {
       // What went wrong first is still the reason, and must not be hidden by the failure to clean up after it.
-      if (
-        result.status === 'rejected' &&
-        result.reason instanceof FirstbootError &&
-        error instanceof FirstbootError
-      )
-        throw new FirstbootError(
-          result.reason.kind,
-          result.reason.code,
-          `${result.reason.message}\nCleaning up failed too: ${messageOf(error)}`,
-        );
-      throw error;
+      const first: unknown = result.status === 'rejected' ? result.reason : null;
+      if (codeOf(first) === 'internal' || codeOf(error) === 'internal') throw error;
+      throw reworded(first, `${explain(first)}\nCleaning up failed too: ${explain(error)}`);
     });
   }
   if (result.status === 'rejected') throw result.reason;
@@ -99,11 +92,13 @@ async function destroyInstance(
     if (onProgress) onProgress(message);
     else tryToRecord(recording, (into) => announceWait(into, 'destroy', message));
   });
-  await removeLedgerEntry(ledger.home, ledger.entry.id);
-  tryToRecord(recording, (into) => {
-    if (kept.length > 0) addNote(into, 'resource-kept', kept.join(' '));
-    into.append({ type: 'destroyed' });
+  const { id } = ledger.entry;
+  await removeLedgerEntry(ledger.home, id).catch((error: unknown) => {
+    const message = `${id} is destroyed, but stays in the list until a destroy can remove its files. ${explain(error)}`;
+    throw reworded(error, [message, ...kept].join('\n'));
   });
+  if (kept.length > 0) tryToRecord(recording, (into) => addNote(into, 'resource-kept', kept.join(' ')));
+  recording?.appendIfAble({ type: 'destroyed' });
   return kept;
 }
 

@@ -1,5 +1,4 @@
 import type { RunListing } from '../../app/contract/views.ts';
-import { messageOf } from '../../app/errors.ts';
 import { viewFleet } from '../../app/fleet/fleet-view.ts';
 import type { RunState } from '../../app/run/fold.ts';
 import { readMembers } from '../fleets/read-fleet.ts';
@@ -8,6 +7,7 @@ import { idsIn, ifMissing } from '../store/json-file.ts';
 import { hasLedgerEntry, ledgerIds, orderIn, readLedgerEntry } from '../store/ledger.ts';
 import { isLocked } from '../store/lock.ts';
 import { readHeadline } from '../store/headline.ts';
+import { explain } from '../store/system-errors.ts';
 import { recordingPath } from './active-run.ts';
 
 export interface RunList {
@@ -23,12 +23,14 @@ const members = new Set<string>();
 /** The instances in the ledger, and with `includePast` every recording too. */
 export async function listRuns(home: Home, includePast: boolean): Promise<RunList> {
   const inLedger = new Set(await ledgerIds(home));
-  const ids = new Set([...inLedger, ...(includePast ? await idsIn(home.runs, '.ndjson') : [])]);
   const problems: string[] = [];
   const report = (error: unknown): null => {
-    problems.push(messageOf(error));
+    problems.push(explain(error));
     return null;
   };
+
+  const past = includePast ? await idsIn(home.runs, '.ndjson').catch(report) : null;
+  const ids = new Set([...inLedger, ...(past ?? [])]);
 
   const runs: RunListing[] = [];
   for (const id of ids) {
@@ -53,7 +55,7 @@ async function describeRun(
 ): Promise<RunListing | null> {
   const path = recordingPath(home, id);
   // Asked first: a run that ends in between then shows its verdict, rather than looking abandoned.
-  const isWatched = await isLocked(path);
+  const isWatched = await isLocked(path).catch(() => false);
   const entry = await readLedgerEntry(home, id).catch(report);
   const state = await readHeadline(path).catch(ifMissing(null)).catch(report);
   const known = state ? { ...state, createdAt: new Date(state.startedAt).toISOString() } : entry;

@@ -8,9 +8,10 @@ import { Ledger, readLedgerEntry } from '../store/ledger.ts';
 import type { LedgerEntry } from '../store/ledger.ts';
 import { isLocked } from '../store/lock.ts';
 import { Recording } from '../store/recording.ts';
+import { codeOf, explain, reworded } from '../store/system-errors.ts';
 import { driveRun, recordingPath, takeOver } from './active-run.ts';
 import type { ActiveRun, Drive } from './active-run.ts';
-import { destroyIfDue } from './destroy.ts';
+import { destroyIfDue, destroyRun } from './destroy.ts';
 import { announceWait } from './watch-context.ts';
 import { asWatched, watchInstance } from './watch-instance.ts';
 
@@ -45,7 +46,17 @@ function isOwnerAlive({ ownerPid }: LedgerEntry): boolean {
 }
 
 /** Carries on where a process left off: it watches an instance that has no verdict, and removes what should be gone. */
-export async function resumeRun(home: Home, id: string): Promise<ActiveRun> {
+export function resumeRun(home: Home, id: string): Promise<ActiveRun> {
+  return takeUp(home, id).catch(async (error: unknown) => {
+    const entry = codeOf(error) === 'run-in-use' ? null : await readLedgerEntry(home, id).catch(() => null);
+    if (!entry || !(isDueToGo(entry) || (entry.removeAfter && !isOwnerAlive(entry)))) throw error;
+    // A full disk or a damaged recording is no reason to let a server outlive its time.
+    await destroyRun(home, id);
+    throw reworded(error, `${explain(error)}\n${id} was due to go, and is destroyed.`);
+  });
+}
+
+async function takeUp(home: Home, id: string): Promise<ActiveRun> {
   const release = await takeOver(home, id);
   try {
     const entry = await readLedgerEntry(home, id);

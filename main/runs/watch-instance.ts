@@ -50,9 +50,16 @@ export async function watchInstance(watched: Watched, drive: Drive): Promise<voi
   const ending = new AbortController();
   const end = (): void => ending.abort();
   const deadline = setTimeout(end, options.timeoutSeconds * 1000);
-  const clock = setInterval(() => hasRunOut(recording) && end(), CLOCK_MS);
+  // Nothing awaits these, so a note that cannot be written would end the process before it has cleaned up.
+  let failure: unknown;
+  const fail = (error: unknown): void => {
+    failure ??= error;
+    end();
+  };
+  const lookAtClock = async (): Promise<unknown> => hasRunOut(recording) && end();
+  const clock = setInterval(() => void lookAtClock().catch(fail), CLOCK_MS);
   // Asked once more, so that an instance which was taken away is not called slow.
-  const endFromOutside = (): void => void noteIfGone(instance, recording).catch(ifUnanswered).finally(end);
+  const endFromOutside = (): void => void noteIfGone(instance, recording).catch(ifUnanswered).then(end, fail);
   if (isOver?.aborted) endFromOutside();
   isOver?.addEventListener('abort', endFromOutside);
   try {
@@ -73,6 +80,7 @@ export async function watchInstance(watched: Watched, drive: Drive): Promise<voi
       drive,
       options,
     );
+    if (failure) throw failure;
   } finally {
     clearTimeout(deadline);
     clearInterval(clock);

@@ -22,6 +22,8 @@ export interface SshTarget {
   hostKeys: HostKeyPolicy;
   /** A firewall on the way may count connections. */
   isRemote: boolean;
+  /** It is an instance in the ledger. */
+  isOurs?: boolean;
 }
 
 export interface Connection {

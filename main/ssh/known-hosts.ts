@@ -1,5 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { appendFile, mkdir, readFile } from 'node:fs/promises';
+import { mkdir, open, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { ServerHostKeyAlgorithm } from 'ssh2';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '../store/home.ts';
@@ -115,10 +115,23 @@ async function addEntry(file: string, hosts: string, key: Buffer): Promise<strin
     await mkdir(dirname(file), PRIVATE_FOLDER);
     const before = await readFile(file, 'utf8').catch(ifMissing(''));
     const lineBreak = before === '' || before.endsWith('\n') ? '' : '\n';
-    await appendFile(file, `${lineBreak}${hosts} ${typeOf(key)} ${key.toString('base64')}\n`, PRIVATE_FILE);
+    await appendWhole(file, `${lineBreak}${hosts} ${typeOf(key)} ${key.toString('base64')}\n`);
     return `in ${file}`;
   } catch (error) {
     // A CI job's ~/.ssh is often read-only, and OpenSSH carries on there too.
     return `for this run only, as ${file} cannot be written (${(error as NodeJS.ErrnoException).code})`;
+  }
+}
+
+/** Half a key would pass for a changed one at the next login. */
+async function appendWhole(path: string, line: string): Promise<void> {
+  const file = await open(path, 'a', PRIVATE_FILE.mode);
+  try {
+    const { bytesWritten } = await file.write(line);
+    if (bytesWritten === Buffer.byteLength(line)) return;
+    await file.truncate((await file.stat()).size - bytesWritten);
+    throw Object.assign(new Error('The disk is full.'), { code: 'ENOSPC' });
+  } finally {
+    await file.close();
   }
 }

@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { rm, stat } from 'node:fs/promises';
 import { fold, startRun } from '../../app/run/fold.ts';
 import type { RunState } from '../../app/run/fold.ts';
 import { notARecording, parseEvent, readEventLines } from './event-lines.ts';
@@ -10,8 +10,11 @@ const known = new Map<string, { size: number; state: RunState }>();
 
 /** A run's state without its logs, which is all that a list of runs needs. */
 export async function readHeadline(path: string): Promise<RunState> {
-  let { size = 0, state } = known.get(path) ?? {};
-  if (state && (await stat(path)).size === size) return state;
+  const last = known.get(path);
+  const sizeNow = last ? (await stat(path)).size : 0;
+  if (last?.size === sizeNow) return last.state;
+  // One that has shrunk was damaged or replaced.
+  let { size = 0, state } = last && last.size < sizeNow ? last : {};
   for await (const line of readEventLines(path, size)) {
     size += line.length;
     if (line.subarray(0, LOG_EVENT.length).equals(LOG_EVENT)) continue;
@@ -23,4 +26,11 @@ export async function readHeadline(path: string): Promise<RunState> {
   if (!state) throw notARecording(path);
   known.set(path, { size, state });
   return state;
+}
+
+/** Deletes a recording, with what is remembered of it and the lock that a killed process left. */
+export async function removeRecording(path: string): Promise<void> {
+  known.delete(path);
+  await rm(path, { force: true });
+  await rm(`${path}.lock`, { force: true, recursive: true });
 }

@@ -1,7 +1,7 @@
-import { readdirSync, utimesSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { readdirSync, truncateSync, utimesSync } from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Desk } from '../../e2e/support/cli.ts';
-import { trimHistory } from './history.ts';
+import { HISTORY_BYTES, tidyBeforeRun, trimHistory } from './history.ts';
 import { findHome } from './home.ts';
 import { tryLock } from './lock.ts';
 
@@ -46,4 +46,30 @@ test('one member with an instance keeps the whole fleet', async () => {
   const { desk, home } = history({ f: { kind: 'fleet' }, m1: { fleet: 'f' }, m2: { fleet: 'f' } });
   desk.write('data/ledger/m2.json', '{}');
   expect(await trimHistory(home, 0)).toBe(0);
+});
+
+test("a fleet's members share one look a minute, and any other run has its own", async () => {
+  const { desk, home, left } = history({});
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const leftAfter = async (isMember: boolean) => {
+    // It is sparse, and takes no room.
+    truncateSync(desk.write('data/runs/big.ndjson', '{"type":"started"}\n'), HISTORY_BYTES + 1);
+    await tidyBeforeRun(home, isMember);
+    return left();
+  };
+  expect(await leftAfter(false)).toEqual([]);
+  expect(await leftAfter(true)).toEqual(['big']);
+  expect(await leftAfter(false)).toEqual([]);
+  vi.advanceTimersByTime(60_000);
+  expect(await leftAfter(true)).toEqual([]);
+});
+
+test("what a killed write has left goes after an hour, and the user's own files stay", async () => {
+  const { desk, home } = history({});
+  for (const name of ['draft.json.123', 'draft.json.5.unread', 'notes.1'])
+    utimesSync(desk.write(`data/${name}`, ''), 1, 1);
+  desk.write('data/presets.json.456', '');
+  await tidyBeforeRun(home, false);
+  expect(readdirSync(home.root)).toEqual(['draft.json.5.unread', 'notes.1', 'presets.json.456']);
 });

@@ -1,14 +1,21 @@
-import { rm, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { RECORDING_VERSION } from '../../app/run/events.ts';
 import { readEventLines } from './event-lines.ts';
+import { removeRecording } from './headline.ts';
 import type { Home } from './home.ts';
 import { idsIn, ifMissing, parseStored } from './json-file.ts';
 import { ledgerIds } from './ledger.ts';
 import { isLocked } from './lock.ts';
+import { removeLeftovers } from './replace-file.ts';
 
 export const HISTORY_BYTES = 1024 ** 3;
+const MEMBERS_TIDY_MS = 60_000;
+// No write that is still going on is this old.
+const LEFTOVER_AGE_MS = 3_600_000;
+
+const tidiedAt = new WeakMap<Home, number>();
 
 const startSchema = z.object({ type: z.literal('started'), fleet: z.string().nullish() });
 
@@ -17,6 +24,25 @@ interface Entry {
   path: string;
   size: number;
   changedAt: number;
+}
+
+/**
+ * Makes room for a run. It looks at every recording, so the members of a fleet, which come by the hundred,
+ * share one look a minute. A file that cannot be deleted is no reason to refuse a run.
+ */
+export async function tidyBeforeRun(home: Home, isMember: boolean): Promise<void> {
+  const now = Date.now();
+  if (isMember && Math.abs(now - (tidiedAt.get(home) ?? 0)) < MEMBERS_TIDY_MS) return;
+  tidiedAt.set(home, now);
+  const before = now - LEFTOVER_AGE_MS;
+  await Promise.allSettled([
+    trimHistory(home),
+    ...[home.runs, home.ledger, home.catalogs].map((folder) => removeLeftovers(folder, { before })),
+    // The folder itself may be one that the user has other files in.
+    ...[home.draft, home.presets, home.accounts].map((path) =>
+      removeLeftovers(home.root, { prefix: `${basename(path)}.`, before }),
+    ),
+  ]);
 }
 
 /**
@@ -34,7 +60,7 @@ export async function trimHistory(home: Home, limit: number = HISTORY_BYTES): Pr
   for (const group of await oldestFirst(entries)) {
     if (excess <= 0) break;
     if (await isInUse(home, group)) continue;
-    for (const { path } of group) await rm(path, { force: true });
+    for (const { path } of group) await removeRecording(path);
     excess -= sizeOf(group);
     deleted += group.length;
   }
@@ -59,7 +85,9 @@ async function oldestFirst(entries: Entry[]): Promise<Entry[][]> {
     const start = await readStart(entry.path).catch(() => null);
     if (!start) unread.add(entry.id);
     const key = start?.fleet ?? entry.id;
-    groups.set(key, [...(groups.get(key) ?? []), entry]);
+    const group = groups.get(key) ?? [];
+    group.push(entry);
+    groups.set(key, group);
   }
   const age = (group: Entry[]): number => Math.max(...group.map(({ changedAt }) => changedAt));
   return [...groups.values()]

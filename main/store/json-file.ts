@@ -1,10 +1,11 @@
 import { mkdir, readFile, readdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { messageOf, refused } from '../../app/errors.ts';
+import { FirstbootError, messageOf, refused } from '../../app/errors.ts';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from './home.ts';
 import { LOCK_STALE_MS, waitForLock } from './lock.ts';
+import { replaceFile } from './replace-file.ts';
+import { cannot } from './system-errors.ts';
 
 /** Turns "no such file" into `fallback`, and lets every other error through. */
 export function ifMissing<Fallback>(fallback: Fallback): (error: unknown) => Fallback {
@@ -44,20 +45,54 @@ export async function readStored<Output>(
   schema: z.ZodType<Output>,
   version: number,
 ): Promise<Output | null> {
-  const text = await readFile(path, 'utf8').catch(ifMissing(null));
-  return text === null ? null : parseStored(text, path, schema, version);
+  const bytes = await readFile(path)
+    .catch(ifMissing(null))
+    .catch((error: unknown) => {
+      throw unreadable(path, error);
+    });
+  // TextDecoder drops the byte order mark that an editor may have added.
+  return bytes && parseStored(new TextDecoder().decode(bytes), path, schema, version);
+}
+
+export function unreadable(path: string, error: unknown): unknown {
+  return (error as NodeJS.ErrnoException).code === 'EISDIR'
+    ? refused('damaged-file', `${path} is damaged: it is a folder.`)
+    : cannot('read', path, error);
+}
+
+export async function makePrivateFolder(path: string): Promise<void> {
+  await mkdir(path, PRIVATE_FOLDER).catch(async (error: unknown) => {
+    // A recursive mkdir reports most failures as "no such file", and a plain one gives the reason.
+    throw cannot('write', path, await whyNotMade(path, error));
+  });
+}
+
+async function whyNotMade(path: string, error: unknown): Promise<unknown> {
+  if ((error as NodeJS.ErrnoException).code !== 'ENOENT' || dirname(path) === path) return error;
+  return mkdir(path, PRIVATE_FOLDER.mode).then(
+    () => error,
+    (reason: NodeJS.ErrnoException) => whyNotMade(dirname(path), reason),
+  );
 }
 
 /** A crash leaves the old content or the new, never a mixture. */
 export async function writePrivate(path: string, content: string): Promise<void> {
-  await mkdir(dirname(path), PRIVATE_FOLDER);
-  await writeFileAtomic(path, content, PRIVATE_FILE);
+  await makePrivateFolder(dirname(path));
+  await replaceFile(path, content, PRIVATE_FILE);
 }
 
 /** For a file that the window and the CLI both change. `change` must read it afresh. */
 export async function updateStored(path: string, change: () => Promise<object>): Promise<void> {
-  await mkdir(dirname(path), PRIVATE_FOLDER);
-  const release = await waitForLock(path, AbortSignal.timeout(3 * LOCK_STALE_MS));
+  await makePrivateFolder(dirname(path));
+  const patience = AbortSignal.timeout(3 * LOCK_STALE_MS);
+  const release = await waitForLock(path, patience).catch((error: unknown) => {
+    if (!patience.aborted) throw error;
+    throw new FirstbootError(
+      'provider',
+      'file-in-use',
+      `Another Firstboot process is changing ${path}. Try again.`,
+    );
+  });
   try {
     await writePrivate(path, JSON.stringify(await change(), null, 2));
   } finally {

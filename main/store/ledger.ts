@@ -6,6 +6,8 @@ import type { Ordered } from '../../app/run/events.ts';
 import { fileOfRun } from './home.ts';
 import type { Home } from './home.ts';
 import { idsIn, ifMissing, readStored, writePrivate } from './json-file.ts';
+import { removeLeftovers } from './replace-file.ts';
+import { cannot } from './system-errors.ts';
 
 const LEDGER_VERSION = 1;
 
@@ -112,7 +114,15 @@ export function ledgerIds(home: Home): Promise<string[]> {
 
 /** The key goes first: an entry without a key is still listed, but a key without an entry is forgotten. */
 export async function removeLedgerEntry(home: Home, id: string): Promise<void> {
-  await rm(launchKeyPath(home, id), { force: true });
-  await rm(knownHostsPath(home, id), { force: true });
-  await rm(fileOfRun(home.ledger, id, '.json'), { force: true });
+  await remove(launchKeyPath(home, id));
+  await remove(knownHostsPath(home, id));
+  for (const folder of [home.keys, home.ledger]) await removeLeftovers(folder, { prefix: `${id}.` });
+  await remove(fileOfRun(home.ledger, id, '.json'));
+}
+
+/** In a damaged data folder, it may be a folder, or lie below a file. */
+async function remove(path: string): Promise<void> {
+  await rm(path, { force: true, recursive: true }).catch((error: unknown) => {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOTDIR') throw cannot('remove', path, error);
+  });
 }

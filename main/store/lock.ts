@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
+import { cannot } from './system-errors.ts';
 
 export type Release = () => Promise<void>;
 
@@ -14,10 +15,11 @@ export async function tryLock(path: string): Promise<Release | null> {
   try {
     // A laptop's sleep makes a lock look stale. The library would then crash the process, mid-run.
     const release = await lockfile.lock(path, { ...OPTIONS, onCompromised: () => (isLost = true) });
-    return async () => (isLost ? undefined : release());
+    // One that cannot be removed goes stale, and must not hide how the work ended.
+    return async () => (isLost ? undefined : release().catch(() => {}));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ELOCKED') return null;
-    throw error;
+    throw cannot('write', path, error);
   }
 }
 
@@ -30,5 +32,8 @@ export async function waitForLock(path: string, signal: AbortSignal): Promise<Re
 }
 
 export function isLocked(path: string): Promise<boolean> {
-  return lockfile.check(path, OPTIONS);
+  return lockfile.check(path, OPTIONS).catch((error: unknown) => {
+    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return false;
+    throw error;
+  });
 }

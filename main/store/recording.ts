@@ -1,4 +1,15 @@
-import { appendFileSync, closeSync, mkdirSync, openSync, readSync, statSync, truncateSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+} from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { LogSource } from '../../app/contract/run-terms.ts';
@@ -9,6 +20,7 @@ import type { RunState } from '../../app/run/fold.ts';
 import { fromStoredBytes } from '../../app/run/stored-files.ts';
 import { notARecording, parseEvent, readEventLines } from './event-lines.ts';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from './home.ts';
+import { cannot } from './system-errors.ts';
 
 /** Where one log event sits in the file, so that lines can be read back without keeping them in memory. */
 export interface ChunkPlace {
@@ -44,6 +56,8 @@ export class Recording {
   private size: number;
   private readonly listeners = new Set<Listener>();
   private reading: Promise<void> = Promise.resolve();
+  /** Why an event could not be written. */
+  private loss: unknown = null;
 
   static create(path: string, fields: Omit<EventOf<'started'>, 'type' | 'at' | 'version'>): Recording {
     const start: EventOf<'started'> = {
@@ -54,7 +68,15 @@ export class Recording {
     };
     const line = `${JSON.stringify(start)}\n`;
     mkdirSync(dirname(path), PRIVATE_FOLDER);
-    appendFileSync(path, line, { ...PRIVATE_FILE, flag: 'ax' });
+    // Without its whole first line, it would stay in the history as a damaged file.
+    const temporary = `${path}.${process.pid}`;
+    try {
+      appendFileSync(temporary, line, { ...PRIVATE_FILE, flag: 'w' });
+      renameSync(temporary, path);
+    } catch (error) {
+      if (existsSync(temporary)) rmSync(temporary);
+      throw cannot('write', path, error);
+    }
     return new Recording(path, start, Buffer.byteLength(line));
   }
 
@@ -82,9 +104,24 @@ export class Recording {
   append(fields: NewEvent): void {
     const event = { ...fields, at: Date.now() };
     const line = Buffer.from(`${JSON.stringify(event)}\n`);
-    this.settleEnd();
-    appendFileSync(this.path, line);
+    // The disk may have room again by now, but what was lost may be the very failure.
+    if (this.loss && event.type === 'verdict') throw this.loss;
+    try {
+      this.settleEnd();
+      appendFileSync(this.path, line);
+    } catch (error) {
+      throw (this.loss = cannot('write', this.path, error));
+    }
     this.take(event, line.length);
+  }
+
+  /** For how a run ended. If that cannot be written, this process at least shows it. */
+  appendIfAble(fields: Exclude<NewEvent, { type: 'log' | 'verdict' }>): void {
+    try {
+      this.append(fields);
+    } catch {
+      this.take({ ...fields, at: Date.now() }, 0);
+    }
   }
 
   /** Takes in what another process has appended. */

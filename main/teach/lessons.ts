@@ -10,7 +10,7 @@ import type { UserData } from '../../app/delivery/assemble.ts';
 import { messageOf, refused } from '../../app/errors.ts';
 import { isInside } from '../inputs/inside.ts';
 import { readProject } from '../inputs/project-folder.ts';
-import { readLimited } from '../inputs/read-file.ts';
+import { readLimited, requireUtf8 } from '../inputs/read-file.ts';
 import { MANIFEST_NAME } from '../inputs/read-input.ts';
 import type { LaunchRequest } from '../runs/launch.ts';
 import { parseStored } from '../store/json-file.ts';
@@ -38,7 +38,7 @@ export async function listLessons(folder: string): Promise<{ lessons: Lesson[]; 
 
 export async function readLesson(folder: string): Promise<Lesson> {
   const path = await pathInLesson(folder, LESSON_NAME);
-  const text = (await readLimited(path, MAX_LESSON_BYTES)).toString();
+  const text = requireUtf8(await readLimited(path, MAX_LESSON_BYTES), path, 'damaged-file');
   let json: string;
   try {
     json = JSON.stringify(parse(text, { logLevel: 'error' }));

@@ -13,6 +13,7 @@ import { readLimited } from '../inputs/read-file.ts';
 import { PRIVATE_FILE } from '../store/home.ts';
 import { Recording } from '../store/recording.ts';
 import type { ChunkPlace } from '../store/recording.ts';
+import { cannot } from '../store/system-errors.ts';
 
 export const MAX_RECORDING_BYTES = 256 * 1024 * 1024;
 
@@ -48,7 +49,8 @@ export async function replayCopy({ name, bytes }: NamedBytes): Promise<Replay> {
     return { ...(await replayInPlace(copy)), close };
   } catch (error) {
     await close();
-    throw error instanceof FirstbootError ? refused(error.code, error.message.replaceAll(copy, name)) : error;
+    if (!(error instanceof FirstbootError)) throw cannot('write', copy, error);
+    throw refused(error.code, error.message.replaceAll(copy, name));
   }
 }
 

@@ -2,10 +2,10 @@ import { rename } from 'node:fs/promises';
 import { z } from 'zod';
 import { draftSchema } from '../../app/contract/documents.ts';
 import type { Draft } from '../../app/contract/documents.ts';
-import { FirstbootError } from '../../app/errors.ts';
 import { fromStoredBytes, toStoredBytes } from '../../app/run/stored-files.ts';
 import type { Home } from '../store/home.ts';
 import { readStored, writePrivate } from '../store/json-file.ts';
+import { codeOf, explain } from '../store/system-errors.ts';
 
 const DRAFT_VERSION = 1;
 
@@ -30,9 +30,13 @@ export async function loadDraft(home: Home): Promise<{ draft: Draft | null; prob
   try {
     return { draft: await readStored(home.draft, storedSchema, DRAFT_VERSION), problem: null };
   } catch (error) {
-    if (!(error instanceof FirstbootError)) throw error;
+    if (codeOf(error) === 'internal') throw error;
     const kept = `${home.draft}.${Date.now()}.unread`;
-    await rename(home.draft, kept);
-    return { draft: null, problem: `${error.message}\nIt is kept as ${kept}.` };
+    // Where it cannot be moved it cannot be replaced either, and the window must still open.
+    const where = await rename(home.draft, kept).then(
+      () => `\nIt is kept as ${kept}.`,
+      () => '',
+    );
+    return { draft: null, problem: explain(error) + where };
   }
 }

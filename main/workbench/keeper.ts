@@ -1,7 +1,7 @@
-import { messageOf } from '../../app/errors.ts';
 import { needsResuming } from '../runs/resume.ts';
 import type { Home } from '../store/home.ts';
 import { ledgerIds } from '../store/ledger.ts';
+import { explain } from '../store/system-errors.ts';
 import type { OpenRuns } from './open-runs.ts';
 
 const LOOK_MS = 2000;
@@ -44,7 +44,7 @@ export class Keeper {
         () => this.busy.delete(id),
         (error: unknown) =>
           this.busy.set(id, {
-            problem: `${id} may still be billing. ${messageOf(error)}`,
+            problem: `${id} may still be billing. ${explain(error)}`,
             until: Date.now() + RETRY_MS,
           }),
       );

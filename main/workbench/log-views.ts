@@ -1,5 +1,3 @@
-import { createWriteStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
 import type { LogHit, LogRow, LogView } from '../../app/contract/logs.ts';
 import type { LogSource } from '../../app/contract/run-terms.ts';
 import { refused } from '../../app/errors.ts';
@@ -9,6 +7,7 @@ import type { ScanState } from '../../app/logs/scan.ts';
 import { lineCount } from '../../app/run/log-digest.ts';
 import { PRIVATE_FILE } from '../store/home.ts';
 import type { ChunkPlace, Recording } from '../store/recording.ts';
+import { replaceFile } from '../store/replace-file.ts';
 import type { JobWorker } from './job-worker.ts';
 import { readRows } from './log-rows.ts';
 import type { OpenRuns } from './open-runs.ts';
@@ -62,12 +61,10 @@ export class LogViews {
   /** Every byte, as the guest wrote it. */
   async save(id: string, source: LogSource, path: string): Promise<void> {
     const recording = await this.runs.recording(id);
-    await pipeline(
-      async function* () {
-        for (const place of recording.chunks[source].slice()) yield await recording.readChunk(place);
-      },
-      createWriteStream(path, PRIVATE_FILE),
-    );
+    async function* chunks(): AsyncGenerator<Buffer> {
+      for (const place of recording.chunks[source].slice()) yield await recording.readChunk(place);
+    }
+    await replaceFile(path, chunks(), PRIVATE_FILE);
   }
 
   private async select({ id, source, filter }: LogView, signal: AbortSignal): Promise<LineSet> {

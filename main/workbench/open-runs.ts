@@ -1,5 +1,4 @@
 import { EventEmitter } from 'node:events';
-import { rm } from 'node:fs/promises';
 import type { RunListing, RunView } from '../../app/contract/views.ts';
 import { FirstbootError, messageOf } from '../../app/errors.ts';
 import { viewFleet } from '../../app/fleet/fleet-view.ts';
@@ -14,7 +13,7 @@ import { findOwnInstance } from '../runs/own-instance.ts';
 import { resumeRun } from '../runs/resume.ts';
 import { connect } from '../ssh/connection.ts';
 import type { Connection, SshTarget } from '../ssh/connection.ts';
-import { readHeadline } from '../store/headline.ts';
+import { readHeadline, removeRecording } from '../store/headline.ts';
 import { unknownRun } from '../store/home.ts';
 import type { Home } from '../store/home.ts';
 import { ifMissing } from '../store/json-file.ts';
@@ -25,6 +24,8 @@ import { Replays } from '../teach/replays.ts';
 
 // The list shows a member only as part of what its fleet costs.
 const LISTED_FOR_A_MEMBER = new Set(['created', 'destroyed']);
+// Of the runs that this process does not drive. Any other is read from disk again.
+const RECORDINGS_KEPT = 8;
 
 /** The runs that a window can see: those that this process drives, and any that it has read from disk. */
 export class OpenRuns {
@@ -35,7 +36,7 @@ export class OpenRuns {
   private readonly home: Home;
   private readonly recordings = new Map<string, Promise<Recording>>();
   private readonly own = new Map<string, ActiveRun>();
-  /** How runs that have ended logged in, for a terminal. */
+  /** How watches of the user's own hosts logged in, for a terminal. */
   private readonly targets = new Map<string, SshTarget>();
   private readonly destroying = new Map<string, Promise<string[]>>();
 
@@ -47,14 +48,16 @@ export class OpenRuns {
   adopt(active: ActiveRun): string {
     const { id, fleet } = active.recording.state;
     this.own.set(id, active);
-    this.recordings.set(id, Promise.resolve(active.recording));
+    this.recordings.delete(id);
     active.onMember = (member) => void this.adopt(member);
     const unsubscribe = active.recording.subscribe(({ type }) =>
       this.announce(type !== 'log' && (!fleet || LISTED_FOR_A_MEMBER.has(type))),
     );
     const release = (): void => {
       this.own.delete(id);
-      if (active.link) this.targets.set(id, active.link.target);
+      this.keep(id, Promise.resolve(active.recording));
+      // An instance of ours has its key in the ledger, for just as long as it exists.
+      if (active.link && !active.link.target.isOurs) this.targets.set(id, active.link.target);
       unsubscribe();
       this.announce(true);
     };
@@ -78,13 +81,13 @@ export class OpenRuns {
   }
 
   async recording(id: string): Promise<Recording> {
-    const played = this.replays.recording(id);
-    if (played) return played;
+    const inMemory = this.replays.recording(id) ?? this.own.get(id)?.recording;
+    if (inMemory) return inMemory;
     const opening = this.recordings.get(id) ?? Recording.open(recordingPath(this.home, id));
-    this.recordings.set(id, opening);
+    this.keep(id, opening);
     try {
       const recording = await opening;
-      if (!this.own.has(id)) await recording.refresh();
+      await recording.refresh();
       return recording;
     } catch (error) {
       this.recordings.delete(id);
@@ -96,12 +99,13 @@ export class OpenRuns {
     const isOurs = this.own.has(id);
     // Asked first: a run that ends in between then shows its verdict, rather than looking abandoned.
     const isLive = isOurs || (await isLocked(recordingPath(this.home, id)));
-    const entry = await readLedgerEntry(this.home, id);
+    // With a damaged entry the run must still show, and offer to destroy its instance.
+    const entry = await readLedgerEntry(this.home, id).catch(() => ({ isDestroying: false }));
     const { state } = await this.recording(id);
     const members = await readMembers(this.home, state, (member) => this.own.get(member)?.recording.state);
     const isWatched = isLive || members.some((member) => member.isWatched);
     const inLedger = members.length > 0 ? await ledgerIds(this.home) : [];
-    const hasKey = (await findOwnInstance(this.home, id)) !== null;
+    const hasKey = (await findOwnInstance(this.home, id).catch(() => null)) !== null;
     return {
       ...summarise(state),
       isOurs,
@@ -169,7 +173,7 @@ export class OpenRuns {
     for (const run of [...(fleetView?.members.map((member) => member.id) ?? []), id]) {
       this.recordings.delete(run);
       this.targets.delete(run);
-      await rm(recordingPath(this.home, run), { force: true });
+      await removeRecording(recordingPath(this.home, run));
     }
     this.announce(true);
   }
@@ -177,6 +181,13 @@ export class OpenRuns {
   async close(): Promise<void> {
     await this.replays.closeAll();
     await Promise.all([...this.own.keys()].map((id) => this.stop(id)));
+  }
+
+  private keep(id: string, recording: Promise<Recording>): void {
+    // A map keeps the order of insertion, so the first key is the one unused for longest.
+    this.recordings.delete(id);
+    this.recordings.set(id, recording);
+    for (const old of [...this.recordings.keys()].slice(0, -RECORDINGS_KEPT)) this.recordings.delete(old);
   }
 
   private announce(affectsList: boolean): void {

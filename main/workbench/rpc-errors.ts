@@ -1,9 +1,8 @@
 import { ORPCError, ValidationError } from '@orpc/server';
-import { FirstbootError, messageOf } from '../../app/errors.ts';
+import { codeOf, explain } from '../store/system-errors.ts';
 
 /** oRPC hides the message of any error but its own. */
 export function toRpcError(error: unknown): ORPCError<string, unknown> {
-  if (error instanceof FirstbootError) return new ORPCError(error.code, { message: error.message });
   if (error instanceof ORPCError && error.cause instanceof ValidationError) {
     const complaints = error.cause.issues.map(({ path = [], message }) => {
       const field = path.findLast((key) => typeof key === 'string') ?? 'input';
@@ -11,5 +10,5 @@ export function toRpcError(error: unknown): ORPCError<string, unknown> {
     });
     return new ORPCError('usage', { message: complaints.slice(0, 3).join('\n') });
   }
-  return new ORPCError('internal', { message: messageOf(error) });
+  return new ORPCError(codeOf(error), { message: explain(error) });
 }

@@ -1,7 +1,8 @@
 import { constants } from 'node:os';
 import type { z } from 'zod';
-import { FirstbootError, messageOf } from '../../../app/errors.ts';
+import { FirstbootError } from '../../../app/errors.ts';
 import type { FaultKind } from '../../../app/errors.ts';
+import { codeOf, explain } from '../../store/system-errors.ts';
 import { paint, printJson, say } from './output.ts';
 
 export const EXIT_CODES: Record<FaultKind | 'internal', number> = {
@@ -39,7 +40,7 @@ export function throwFirst(errors: unknown[]): void {
 /** Says what went wrong, on both streams if JSON was asked for, and gives the exit code. */
 export function reportFailure(error: unknown, asJson: boolean): number {
   const { code, exitCode } = classify(error);
-  const message = messageOf(error);
+  const message = explain(error);
   say(
     `${paint('red', 'firstboot:')} `,
     code === 'internal' ? `This is a bug in Firstboot.\n${(error as Error).stack ?? message}` : message,
@@ -52,7 +53,5 @@ export function reportFailure(error: unknown, asJson: boolean): number {
 function classify(error: unknown): { code: string; exitCode: number } {
   if (error instanceof FirstbootError) return { code: error.code, exitCode: EXIT_CODES[error.kind] };
   if (error instanceof Interrupted) return { code: 'interrupted', exitCode: error.exitCode };
-  // A full disk or a read-only data folder is the machine's state, not a bug.
-  const isSystemError = error instanceof Error && 'syscall' in error;
-  return { code: isSystemError ? 'system-error' : 'internal', exitCode: EXIT_CODES.internal };
+  return { code: codeOf(error), exitCode: EXIT_CODES.internal };
 }
