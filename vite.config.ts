@@ -2,9 +2,12 @@ import { cpSync, rmSync } from 'node:fs';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
 import type { UserConfig } from 'vite';
+import { completeNotices, noteWorkerChunks } from './scripts/page-notices.ts';
 
 // Everything else is bundled, so that an installed Firstboot needs no other node_modules than the keychain's binary.
 const NOT_BUNDLED = ['electron', 'cpu-features', '@napi-rs/keyring', /\.node$/];
+
+const license = { fileName: 'THIRD-PARTY-NOTICES.md' };
 
 // They stay plain folders, so that the same code opens them and a teacher's own.
 function copyLessons(): void {
@@ -20,6 +23,7 @@ const node: UserConfig = {
     target: 'node20',
     outDir: 'dist/node',
     emptyOutDir: false,
+    license,
     rolldownOptions: {
       input: {
         cli: 'main/hosts/cli/main.ts',
@@ -48,13 +52,14 @@ const renderer: UserConfig = {
   root: 'renderer',
   // The web host serves the page under its token.
   base: './',
-  plugins: [react()],
+  plugins: [react(), completeNotices()],
   // monaco-yaml still imports Monaco by its former paths.
   resolve: { alias: { 'monaco-editor/esm/vs': 'monaco-editor' } },
-  worker: { format: 'es' },
+  worker: { format: 'es', plugins: () => [noteWorkerChunks()] },
   build: {
     outDir: '../dist/renderer',
     emptyOutDir: true,
+    license,
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 6000,
     reportCompressedSize: false,

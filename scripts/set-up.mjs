@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
-const SOURCE_FOLDERS = ['app', 'main', 'renderer', 'assets'];
+const SOURCE_FOLDERS = ['app', 'main', 'renderer', 'assets', 'scripts'];
 const OLDEST_NODE = '20.19';
 
 export function enterProject() {
