@@ -15,12 +15,21 @@ export const CHROMIUM = {
 const electronObstacle = findElectron()
   ? windowObstacle()
   : 'Its binary is not installed ("npm start" gets it)';
+// Hosted macOS and Windows runners have none. `npm test` stops without it, so there nothing is left out.
+const hasPodman = which.sync('podman', { nothrow: true }) !== null;
+const WITHOUT_GUESTS = ['editing.spec.ts', 'files.spec.ts'];
+
 // Each worker loads this file again.
-if (electronObstacle && process.env['TEST_WORKER_INDEX'] === undefined && !process.env['VITEST'])
-  console.log(`The journeys are skipped in Electron, and run in Chromium only. ${electronObstacle}.`);
+if (process.env['TEST_WORKER_INDEX'] === undefined && !process.env['VITEST']) {
+  if (electronObstacle)
+    console.log(`The journeys are skipped in Electron, and run in Chromium only. ${electronObstacle}.`);
+  if (!hasPodman)
+    console.log(`Podman is not installed, so all journeys are skipped but ${WITHOUT_GUESTS.join(', ')}.`);
+}
 
 export default defineConfig({
   testDir: 'e2e/journeys',
+  ...(!hasPodman && { testMatch: WITHOUT_GUESTS }),
   timeout: 120_000,
   expect: { timeout: 30_000 },
   fullyParallel: true,
