@@ -177,9 +177,9 @@ export function checkScriptPlaceholders(script: Script): void {
       },
     );
   }
-  for (const { node } of script.visits) {
+  for (const { type, node } of script.visits) {
     if (
-      node.type === 'Assignment' &&
+      type === 'Assignment' &&
       /^\w+=["']?\{\{ *[A-Za-z_]/.test(node.text) &&
       !isCoveredElsewhere(node.text)
     ) {

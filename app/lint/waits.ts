@@ -102,8 +102,8 @@ function checkEndlessLoops(script: Script): void {
   const hasWayOut = script.calls.some(({ name }) =>
     /^(break|exit|return|reboot|shutdown|poweroff)$/.test(name),
   );
-  for (const { node, around } of hasWayOut ? [] : script.visits) {
-    if (node.type !== 'While' || node.kind !== 'while' || around.isBackground || around.inFunction) continue;
+  for (const { type, node, around } of hasWayOut ? [] : script.visits) {
+    if (type !== 'While' || node.kind !== 'while' || around.isBackground || around.inFunction) continue;
     if (!/^(true|:)\s*;?$/.test(script.text.slice(node.clause.pos, node.clause.end).trim())) continue;
     script.report(
       'never-ends',

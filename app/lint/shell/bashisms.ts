@@ -2,7 +2,7 @@ import type { SyntaxNode } from 'unbash';
 import { replaceMatch } from '../edits.ts';
 import type { Edit } from '../edits.ts';
 import { TARGETS } from '../targets.ts';
-import type { Call } from './calls.ts';
+import type { Call, Visit } from './calls.ts';
 import type { Script } from './script.ts';
 
 interface Bashism {
@@ -26,9 +26,9 @@ export function checkBashisms(script: Script): void {
   if (script.text.includes('BASH_VERSION')) return;
   const isDash = script.shell === 'dash' || target !== null;
   const defined = new Set<string>();
-  for (const { node } of script.visits) {
-    if (node.type === 'Function') defined.add(node.name.value);
-    else if (node.type === 'Assignment') defined.add(node.name);
+  for (const { type, node } of script.visits) {
+    if (type === 'Function') defined.add(node.name.value);
+    else if (type === 'Assignment') defined.add(node.name);
   }
 
   const report = (at: SyntaxNode, { what, effect, edit, isMild }: Bashism): void => {
@@ -41,9 +41,9 @@ export function checkBashisms(script: Script): void {
     const message = `${what} needs bash, but ${runner}, which on ${target?.label ?? 'Debian and Ubuntu'} is dash and ${effect}. ${advice}`;
     script.report('bashism', at, message, { severity: isDash && !isMild ? 'error' : 'warning', edit });
   };
-  for (const { node } of script.visits) {
-    const found = inSyntax(node, script.text, defined);
-    if (found) report(node, found);
+  for (const visit of script.visits) {
+    const found = inSyntax(visit, script.text, defined);
+    if (found) report(visit.node, found);
   }
   for (const call of script.calls) {
     const found = call.wrappers.length === 0 && !defined.has(call.program) && inBuiltin(call, script);
@@ -51,8 +51,8 @@ export function checkBashisms(script: Script): void {
   }
 }
 
-function inSyntax(node: SyntaxNode, text: string, defined: Set<string>): Bashism | null {
-  switch (node.type) {
+function inSyntax({ type, node }: Visit, text: string, defined: Set<string>): Bashism | null {
+  switch (type) {
     case 'TestCommand':
       return { what: '`[[`', effect: 'takes the test as false' };
     case 'ArithmeticCommand':

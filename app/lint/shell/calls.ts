@@ -18,10 +18,10 @@ export interface Surroundings {
   inHeredoc: boolean;
 }
 
-export interface Visit {
-  node: SyntaxNode;
-  around: Surroundings;
-}
+/** It repeats its node's type: nodes have dozens of shapes, which makes each rule's look at one slow. */
+export type Visit<Node = SyntaxNode> = Node extends SyntaxNode
+  ? { type: Node['type']; node: Node; around: Surroundings }
+  : never;
 
 /** A simple command, with `sudo`, `env` and the like taken off. */
 export interface Call extends Surroundings {
@@ -62,20 +62,40 @@ const WRAPPERS = new Map<string, { valued?: RegExp; words?: number }>([
 /** Every node in source order. It uses no recursion, because arithmetic can nest without limit. */
 export function flatten(root: SyntaxNode, start: Surroundings): Visit[] {
   const visits: Visit[] = [];
-  const stack: Visit[] = [{ node: root, around: start }];
+  const stack: Visit[] = [toVisit(root, start)];
   for (let visit = stack.pop(); visit; visit = stack.pop()) {
     visits.push(visit);
-    const { node, around } = visit;
+    const { type, node, around } = visit;
     const children: Visit[] = [];
     // The positions inside an escaped backtick count in another string.
-    if (node.type === 'Script' && node.source !== undefined) continue;
+    if (type === 'Script' && node.source !== undefined) continue;
     forEachChild(node, (inner) => {
       const change = changeFor(node, inner, children.length, around);
-      children.push({ node: inner, around: change ? { ...around, ...change } : around });
+      children.push(toVisit(inner, change ? changed(around, change) : around));
     });
     for (let next = children.pop(); next; next = children.pop()) stack.push(next);
   }
   return visits;
+}
+
+function toVisit(node: SyntaxNode, around: Surroundings): Visit {
+  return { type: node.type, node, around } as Visit;
+}
+
+/** Spelt out, because a spread of objects of many shapes is several times slower, and this runs on every keystroke. */
+export function changed(around: Surroundings, change: Partial<Surroundings>): Surroundings {
+  return {
+    isConditional: change.isConditional ?? around.isConditional,
+    followsSuccess: change.followsSuccess ?? around.followsSuccess,
+    hasInput: change.hasInput ?? around.hasInput,
+    isBackground: change.isBackground ?? around.isBackground,
+    inFunction: change.inFunction ?? around.inFunction,
+    inSubshell: change.inSubshell ?? around.inSubshell,
+    isTested: change.isTested ?? around.isTested,
+    inLoopTest: change.inLoopTest ?? around.inLoopTest,
+    inQuotes: change.inQuotes ?? around.inQuotes,
+    inHeredoc: change.inHeredoc ?? around.inHeredoc,
+  };
 }
 
 function changeFor(
@@ -154,7 +174,7 @@ export function toCall(node: Command, around: Surroundings): Call | null {
     next += wrapper?.words ?? 0;
     if (!wrapper || next >= words.length) {
       const hasInput = around.hasInput || node.redirects.some(isInput);
-      // Spelt out, because a spread followed by new keys is several times slower, and this runs on every keystroke.
+      // Spelt out for the same reason as in `changed`.
       return {
         isConditional: around.isConditional,
         followsSuccess: around.followsSuccess,

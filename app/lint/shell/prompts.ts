@@ -20,7 +20,7 @@ const NEEDS_TERMINAL =
 export function checkPrompts(script: Script, assumesYes: boolean): void {
   const redirectsInput = script.calls.some(({ name, hasInput }) => name === 'exec' && hasInput);
   const functions = new Set<string>();
-  for (const { node } of script.visits) if (node.type === 'Function') functions.add(node.name.value);
+  for (const { type, node } of script.visits) if (type === 'Function') functions.add(node.name.value);
   const isPreseeded = /noninteractive/i.test(script.text);
   for (const call of script.calls) {
     if (functions.has(call.program) || hasOption(call, '', '--help', '--version')) continue;

@@ -5,7 +5,7 @@ import type { Details, Report } from '../report.ts';
 import type { RuleId } from '../rules.ts';
 import type { Config, Scope } from '../scope.ts';
 import { lineFinder } from '../text.ts';
-import { TOP_LEVEL, flatten, toCall } from './calls.ts';
+import { TOP_LEVEL, changed, flatten, toCall } from './calls.ts';
 import type { Call, Surroundings, Visit } from './calls.ts';
 
 /** When cloud-init runs a script. `never` is a written file that is left for something else to run. */
@@ -53,7 +53,7 @@ export function parseScript(source: ScriptSource, around: Surroundings = TOP_LEV
   const visits = flatten(parse(source.text), around);
   const calls: Call[] = [];
   for (const visit of visits) {
-    const call = visit.node.type === 'Command' && toCall(visit.node, visit.around);
+    const call = visit.type === 'Command' && toCall(visit.node, visit.around);
     if (call) calls.push(call);
   }
   const lineAt = lineFinder(source.text);
@@ -101,12 +101,11 @@ function shellArgument(outer: Script, call: Call, depth: number): Script[] {
       severity: details?.severity,
     });
   const isDetached = call.wrappers.includes('setsid') || call.wrappers.includes('timeout');
-  const around: Surroundings = {
-    ...call,
+  const around = changed(call, {
     inSubshell: true,
     isBackground: call.isBackground || isDetached,
     isConditional: call.isConditional || call.wrappers.includes('cloud-init-per'),
-  };
+  });
   const startedBy = { script: outer, call };
   return parseScript({ ...outer, text, shell, kind: 'argument', reportLine, startedBy }, around, depth + 1);
 }

@@ -4,7 +4,7 @@ import type { Config, Scope } from '../scope.ts';
 import { excerpt, lineFinder } from '../text.ts';
 import type { WrittenFile } from '../written-files.ts';
 import { checkBashisms } from './bashisms.ts';
-import { operandsOf } from './calls.ts';
+import { changed, operandsOf } from './calls.ts';
 import type { Call } from './calls.ts';
 import { checkPrompts } from './prompts.ts';
 import { joinCommands, parseScript, shellOf } from './script.ts';
@@ -151,7 +151,7 @@ function writtenScript(file: WrittenFile, start: Start | undefined): Script[] {
   if (!shell || (stage === 'never' && /\.(j2|tmpl|tpl|tftpl|erb|template|in)$/.test(path))) return [];
   return parseScript(
     { scope, text, stage, shell, kind: 'file', reportLine: report, startedBy: start },
-    start && { ...start.call, inSubshell: false, isTested: false, inLoopTest: false },
+    start && changed(start.call, { inSubshell: false, isTested: false, inLoopTest: false }),
   );
 }
 

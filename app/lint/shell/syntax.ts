@@ -13,18 +13,18 @@ export function checkSyntax(script: Script): boolean {
     ?.node.end;
   const isRead = ({ pos }: { pos: number }): boolean => pos <= (end ?? Infinity);
   const errors = script.visits
-    .filter(({ node }) => node.type === 'Script')
-    .flatMap(({ node }) => (node.type === 'Script' && node.errors) || [])
+    .filter((visit) => visit.type === 'Script')
+    .flatMap(({ node }) => node.errors ?? [])
     .filter(isRead);
   const heredoc = script.visits.find(
-    ({ node }) => node.type === 'HereDoc' && node.delimiter && !node.closing,
+    ({ type, node }) => type === 'HereDoc' && node.delimiter && !node.closing,
   )?.node;
   const [error] = errors;
 
   if (heredoc?.type === 'HereDoc') reportHeredoc(script, heredoc);
   else if (error) reportError(script, error);
-  for (const { node, around } of script.visits) {
-    if (node.type === 'Word' && !around.inQuotes && isRead(node)) checkTypography(script, node);
+  for (const { type, node, around } of script.visits) {
+    if (type === 'Word' && !around.inQuotes && isRead(node)) checkTypography(script, node);
   }
   if (error) return false;
   for (const call of script.calls) if (isRead(call.node)) checkSpacing(script, call);

@@ -19,14 +19,13 @@ export function namesSetBy({ visits, calls, text }: Script): Set<string> {
   const addWords = (source: string): void => {
     for (const [name] of source.matchAll(/[A-Za-z_]\w*/g)) names.add(name);
   };
-  for (const { node } of visits) {
-    if (node.type === 'Assignment') names.add(node.name);
-    else if (node.type === 'For' || node.type === 'Select' || node.type === 'Coproc')
+  for (const { type, node } of visits) {
+    if (type === 'Assignment') names.add(node.name);
+    else if (type === 'For' || type === 'Select' || type === 'Coproc')
       names.add(node.name?.value ?? 'COPROC');
-    else if (node.type === 'ArithmeticWord') addWords(node.value);
-    else if (node.type === 'FileDescriptorVariable') names.add(node.name);
-    else if (node.type === 'ParameterExpansion' && node.operation?.type === 'Default')
-      names.add(node.parameter);
+    else if (type === 'ArithmeticWord') addWords(node.value);
+    else if (type === 'FileDescriptorVariable') names.add(node.name);
+    else if (type === 'ParameterExpansion' && node.operation?.type === 'Default') names.add(node.parameter);
   }
   for (const call of calls) {
     if (!SETS_ITS_OPERANDS.test(call.name)) continue;
@@ -49,12 +48,12 @@ export function checkVariables(script: Script, own: Set<string>, inherited: (nam
     script.stage !== 'never' && (script.kind === 'part' || script.kind === 'commands');
   const reported = new Set<string>();
 
-  for (const { node, around } of script.visits) {
-    if (node.type === 'ParameterExpansion' && node.operation?.type === 'Unknown')
+  for (const { type, node, around } of script.visits) {
+    if (type === 'ParameterExpansion' && node.operation?.type === 'Unknown')
       reportBadSubstitution(script, node);
-    else if (node.type === 'CommandExpansion' && /^\$\{ +[\w.]+ *\}/.test(node.text))
+    else if (type === 'CommandExpansion' && /^\$\{ +[\w.]+ *\}/.test(node.text))
       reportBadSubstitution(script, node);
-    const name = variableOf(node);
+    const name = type === 'SimpleExpansion' || type === 'ParameterExpansion' ? variableOf(node) : null;
     if (
       name === null ||
       own.has(name) ||
@@ -115,7 +114,7 @@ function checkHomeUse(script: Script): void {
   const tilde =
     mayBeDash &&
     script.visits.find(
-      ({ node, around }) => node.type === 'Word' && !around.inQuotes && /^~(\/|$)/.test(node.text),
+      ({ type, node, around }) => type === 'Word' && !around.inQuotes && /^~(\/|$)/.test(node.text),
     );
   if (tilde) {
     script.report(
