@@ -21,7 +21,13 @@ function commandStream(program: string, args: string[]): Duplex {
   let complaint = '';
   const stream = new Duplex({
     read: () => child.stdout.resume(),
-    write: (chunk, _encoding, done) => child.stdin.write(chunk, () => done()),
+    write: (chunk, _encoding, done) => {
+      // ssh2 writes a packet in pieces. Passed on singly, the last waits 40 ms in the program's own TCP socket.
+      child.stdin.cork();
+      process.nextTick(() => child.stdin.uncork());
+      if (child.stdin.write(chunk)) done();
+      else child.stdin.once('drain', done);
+    },
     final: (done) => child.stdin.end(done),
     destroy: (error, done) => {
       for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();

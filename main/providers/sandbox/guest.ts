@@ -3,7 +3,7 @@ import { FirstbootError } from '../../../app/errors.ts';
 import { imageTag } from './images.ts';
 import type { SandboxImage } from './images.ts';
 import { podman, podmanHas, requireSuccess, tryPodman, ulimitFlags } from './podman.ts';
-import { seedArchive } from './seed.ts';
+import { BOOT_WHEN_SEEDED, UNPACK_SEED, seedArchive } from './seed.ts';
 import type { GuestFile } from './seed.ts';
 
 export const RUN_LABEL = 'firstboot.run';
@@ -26,7 +26,8 @@ export function createArguments({
   offline,
 }: Omit<GuestRequest, 'userData' | 'publicKey'>): string[] {
   return [
-    'create',
+    'run',
+    '--detach',
     `--name=${name}`,
     `--hostname=${name}`,
     `--label=${RUN_LABEL}=${runId}`,
@@ -43,7 +44,10 @@ export function createArguments({
     offline ? '--network=none' : `--publish=${LOOPBACK}::22`,
     ...ulimitFlags(),
     imageTag(image),
-    '/sbin/init',
+    'sh',
+    '-c',
+    BOOT_WHEN_SEEDED,
+    name,
   ];
 }
 
@@ -51,8 +55,7 @@ export async function createGuest(request: GuestRequest): Promise<void> {
   const { name, userData, publicKey, files = [] } = request;
   const seed = await seedArchive(name, userData, publicKey, files);
   await podman(createArguments(request));
-  await podman(['cp', '-', `${name}:/`], seed);
-  await podman(['start', name]);
+  await podman(['exec', '--interactive', name, 'sh', '-c', UNPACK_SEED], seed);
 }
 
 export async function removeGuest(name: string): Promise<void> {
