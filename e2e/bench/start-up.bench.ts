@@ -68,5 +68,11 @@ test('to an editable editor, against a page that holds only Monaco', async ({ de
     () => timeToEditor(browser, `http://127.0.0.1:${(server.address() as AddressInfo).port}/`),
   );
   const [ours, peer] = [median(times.ours), median(times.peer)];
-  report('to an editable editor', ours / peer, '×', 1.5, `${ours.toFixed(0)} ms against ${peer.toFixed(0)} ms`);
+  report(
+    'to an editable editor',
+    ours / peer,
+    '×',
+    1.5,
+    `${ours.toFixed(0)} ms against ${peer.toFixed(0)} ms`,
+  );
 });

@@ -8,7 +8,7 @@ import { createORPCClient } from '@orpc/client';
 import { RPCLink } from '@orpc/client/websocket';
 import type { ContractRouterClient } from '@orpc/contract';
 import { execa } from 'execa';
-import { base64ToUint8Array, uint8ArrayToBase64 } from 'uint8array-extras';
+import { fromStoredBytes, toStoredBytes } from '../../app/run/stored-files.ts';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import type { contract } from '../../app/contract/api.ts';
@@ -58,7 +58,7 @@ async function connect(url: string): Promise<ContractRouterClient<typeof contrac
   const websocket = new WebSocket(url.replace('http', 'ws'));
   onTestFinished(() => websocket.terminate());
   await once(websocket, 'open');
-  const customJsonSerializers = [bytesSerializer(uint8ArrayToBase64, base64ToUint8Array)];
+  const customJsonSerializers = [bytesSerializer(toStoredBytes, fromStoredBytes)];
   return createORPCClient(new RPCLink({ websocket: websocket as never, customJsonSerializers }));
 }
 

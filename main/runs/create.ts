@@ -59,11 +59,12 @@ export async function createAndWatch(launch: Launch, drive: Drive): Promise<void
   let isCreated = false;
   const work = async (): Promise<void> => {
     await writePrivate(launchKeyPath(home, id), privateKey);
+    const watcher = import('./watch-instance.ts');
     await create(launch, ledger, publicKey, drive);
     isCreated = true;
     if (options.asGroup) return (await import('../fleets/own-group.ts')).followOwnGroup(ledger, drive);
 
-    const { asWatched, watchInstance } = await import('./watch-instance.ts');
+    const { asWatched, watchInstance } = await watcher;
     const instance = await provider.open(ledger);
     const pollMs = instance.pollMs * Math.ceil((among?.size ?? 1) / FULL_PACE_LAUNCHES);
     await watchInstance(

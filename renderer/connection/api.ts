@@ -4,7 +4,6 @@ import type { ClientLink } from '@orpc/client';
 import { RPCLink as PortLink } from '@orpc/client/message-port';
 import { RPCLink as SocketLink } from '@orpc/client/websocket';
 import type { ContractRouterClient } from '@orpc/contract';
-import { base64ToUint8Array, uint8ArrayToBase64 } from 'uint8array-extras';
 import { create } from 'zustand';
 import type { contract } from '../../app/contract/api.ts';
 import { bytesSerializer } from '../../app/contract/bytes-serializer.ts';
@@ -17,7 +16,12 @@ export const desktop = (window as { desktop?: DesktopBridge }).desktop;
 export const useConnection = create(() => ({ isLost: false }));
 
 function openLink(): ClientLink<object> {
-  const customJsonSerializers = [bytesSerializer(uint8ArrayToBase64, base64ToUint8Array)];
+  const customJsonSerializers = [
+    bytesSerializer(
+      (bytes) => bytes.toBase64(),
+      (text) => Uint8Array.fromBase64(text),
+    ),
+  ];
   if (desktop) {
     const { port1, port2 } = new MessageChannel();
     window.postMessage(CONNECT_CHANNEL, '*', [port2]);

@@ -1,6 +1,5 @@
 import { FileInput, Terminal, Upload, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { base64ToUint8Array, uint8ArrayToBase64 } from 'uint8array-extras';
 import { LATE_MEMBERS_WARNING } from '../../app/contract/steps.ts';
 import type { PostBootStep } from '../../app/contract/steps.ts';
 import { plural } from '../../app/contract/wording.ts';
@@ -32,7 +31,7 @@ export function StepsEditor({ steps, onChange, isForGroup }: Props): ReactNode {
     const { name, bytes } = await api.files.read({ path, kind: 'user-data' });
     onChange([
       ...steps,
-      { kind: 'upload', name, path: `/opt/${name}`, mode: '0644', data: uint8ArrayToBase64(bytes) },
+      { kind: 'upload', name, path: `/opt/${name}`, mode: '0644', data: bytes.toBase64() },
     ]);
   };
   const move = (): void => {
@@ -115,7 +114,7 @@ function moveIntoUserData(steps: PostBootStep[]): void {
           name: freeName(step.name, [...parts, ...attachments]),
           path,
           mode,
-          bytes: base64ToUint8Array(data),
+          bytes: Uint8Array.fromBase64(data),
         },
       ],
     });

@@ -13,8 +13,8 @@ import { commitImage, isBaked, requireFreeName, resolveImage } from './baked.ts'
 import { ensureImage } from './build-image.ts';
 import { applyFault } from './faults.ts';
 import { LOOPBACK, RUN_LABEL, createArguments, createGuest, readGuestConsole, removeGuest } from './guest.ts';
-import { IMAGES, findImage } from './images.ts';
-import { chosenPodman, podman } from './podman.ts';
+import { IMAGES, findImage, imageTag } from './images.ts';
+import { chosenPodman, podman, podmanHas } from './podman.ts';
 import { relayRoute } from './relay.ts';
 
 const POLL_MS = 2000;
@@ -78,11 +78,15 @@ function check(options: LaunchOptions): void {
 
 async function plan({ image: imageId, user, offline, fault }: LaunchOptions): Promise<Plan> {
   const image = await resolveImage(imageId);
+  // Podman answers while lint is at work. If it cannot, `ensureImage` says why.
+  const isBuilt = podmanHas('image', imageTag(image)).catch(() => false);
   return {
     image: { id: image.id, family: TARGET_IDS.find((id) => id === image.family), hasCloudInit: true },
     warnings: [],
     terms: null,
-    prepare: (onProgress, signal) => ensureImage(image, onProgress, signal),
+    prepare: async (onProgress, signal) => {
+      if (!(await isBuilt)) await ensureImage(image, onProgress, signal);
+    },
     prepareBake: async (name) => {
       await requireFreeName(name);
       return async ({ entry }, onProgress) => {
