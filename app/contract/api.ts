@@ -26,6 +26,7 @@ import type {
   RunView,
   SandboxForm,
 } from './views.ts';
+import { windowContract } from './window.ts';
 
 const count = z.number().int().nonnegative();
 const byId = z.object({ id: z.string() });
@@ -54,6 +55,8 @@ export const contract = {
   preview: oc.input(previewRequestSchema).output(type<Preview>()),
   decode: oc.input(namedBytesSchema).output(type<DecodedView>()),
 
+  window: windowContract,
+
   draft: {
     load: oc.output(type<{ draft: Draft | null; problem: string | null }>()),
     save: oc.input(draftSchema),
@@ -65,6 +68,10 @@ export const contract = {
     read: oc
       .input(z.object({ path: pathSchema, kind: z.enum(['user-data', 'log']) }))
       .output(type<NamedBytes>()),
+    /** How a file begins, to tell what it is. Null if there is no such file or project. */
+    peek: oc.input(z.object({ path: pathSchema })).output(z.string().nullable()),
+    /** Waits until one of them is written, replaced or removed, and gives those that are missing. */
+    watch: oc.input(z.object({ paths: z.array(pathSchema), tag })).output(type<Polled<string[]>>()),
     open: oc.input(z.object({ path: pathSchema, address })).output(type<Opened>()),
     openBytes: oc.input(namedBytesSchema.extend({ address })).output(type<Opened>()),
     save: oc

@@ -1,24 +1,19 @@
 // The little that passes between Electron and the page outside the API.
+import type { CommandId } from './commands.ts';
 
 export const CONNECT_CHANNEL = 'firstboot:connect';
-export const COMMAND_CHANNEL = 'firstboot:command';
+export const REQUEST_CHANNEL = 'firstboot:request';
 
-export type CommandId =
-  | 'new'
-  | 'open'
-  | 'save'
-  | 'save-as'
-  | 'save-as-project'
-  | 'decode'
-  | 'launch'
-  | 'attach'
-  | 'explain'
-  | 'lessons'
-  | 'play'
-  | 'present';
+/** What the menus and the system ask of the page. None is answered, so a page that has died holds nothing up. */
+export type DesktopRequest =
+  | { kind: 'command'; id: CommandId }
+  | { kind: 'open'; paths: string[] }
+  | { kind: 'open-recent'; path: string }
+  | { kind: 'clear-recent' }
+  | { kind: 'save-and-quit' };
 
 export interface DesktopBridge {
   /** Empty if the file is not on disk. */
   pathOf(file: File): string;
-  onCommand(listener: (command: CommandId) => void): void;
+  onRequest(listener: (request: DesktopRequest) => void): void;
 }

@@ -4,6 +4,9 @@ import { DEFAULT_CHECK_RETRY_SECONDS, DEFAULT_TIMEOUT_SECONDS, FAULTS, GZIP_MODE
 import { bytesSchema, fileSchema, variablesSchema } from './project.ts';
 import type { Project } from './project.ts';
 
+/** Enough of a file's start to tell what it is. */
+export const PEEKED_BYTES = 200;
+
 export const pathSchema = z.string().min(1).max(4096);
 export const namedBytesSchema = z.object({ name: z.string().min(1), bytes: bytesSchema });
 export type NamedBytes = z.output<typeof namedBytesSchema>;

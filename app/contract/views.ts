@@ -7,6 +7,7 @@ import type { RunSummary } from '../run/summary.ts';
 import type { CloudForm } from './clouds.ts';
 import type { FleetView } from './fleets.ts';
 import type { Verdict } from './verdicts.ts';
+import type { Preferences } from './window.ts';
 import type { Usage } from './wording.ts';
 
 export interface SandboxForm {
@@ -58,6 +59,7 @@ export interface AppInfo {
   templates: readonly Template[];
   editorSchema: object;
   hasNativeDialogs: boolean;
+  preferences: Preferences;
 }
 
 export interface RunView extends RunSummary {

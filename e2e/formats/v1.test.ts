@@ -14,6 +14,7 @@ import { readLedgerEntry } from '../../main/store/ledger.ts';
 import { hasAgreed, listPresets } from '../../main/store/presets.ts';
 import { readLesson } from '../../main/teach/lessons.ts';
 import { loadDraft } from '../../main/workbench/draft.ts';
+import { PreferenceStore } from '../../main/workbench/preferences.ts';
 import { Desk } from '../support/cli.ts';
 
 const V1 = fileURLToPath(new URL('v1', import.meta.url));
@@ -83,6 +84,12 @@ test('a project, and the draft that holds it', async () => {
     draft: { project, settings, isDirty: true },
     problem: null,
   });
+});
+
+test('what the window remembers', async () => {
+  expect(await new PreferenceStore(home()).read()).toMatchObject(
+    withoutVersion(JSON.parse(text('data/window.json'))),
+  );
 });
 
 test('a lesson', async () => {

@@ -28,8 +28,9 @@ test("saving asks before it replaces another program's change", async ({ app, de
   const path = desk.write('a.sh', '#!/bin/sh\necho one\n');
   await app.choosePath('Open', path);
   await expect(app.wire).toContainText('echo one');
-  desk.write('a.sh', '#!/bin/sh\necho theirs\n');
   await app.write('#!/bin/sh\necho ours\n');
+  desk.write('a.sh', '#!/bin/sh\necho theirs\n');
+  await app.button('Keep mine').click();
   await app.button('Save').click();
   await expect(app.page.getByRole('dialog')).toContainText(path);
   expect(readFileSync(path, 'utf8')).toContain('theirs');

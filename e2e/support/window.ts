@@ -1,6 +1,11 @@
 import { fileURLToPath } from 'node:url';
 import { _electron, test as base, expect } from '@playwright/test';
 import type { Page } from '@playwright/test';
+import { execa } from 'execa';
+import { COMMANDS } from '../../app/contract/commands.ts';
+import type { CommandId } from '../../app/contract/commands.ts';
+import { CONNECT_CHANNEL } from '../../app/contract/desktop.ts';
+import type { DesktopRequest } from '../../app/contract/desktop.ts';
 import { findElectron } from '../../scripts/electron-binary.mjs';
 import { Desk } from './cli.ts';
 import { hostEnv, startWebHost } from './web-host.ts';
@@ -12,6 +17,10 @@ interface Host {
   page: Page;
   /** Answers the file dialog that `open` brings up. */
   choosePath(open: () => Promise<void>, path: string): Promise<void>;
+  /** As a click on an item of the native menus. */
+  chooseFromMenu(id: CommandId): Promise<unknown>;
+  /** As a double click in a file manager. */
+  openFromSystem(path: string): Promise<unknown>;
   kill(): Promise<unknown>;
 }
 
@@ -42,6 +51,21 @@ export class Workbench {
   /** As in a crash: nothing gets the chance to clean up. */
   kill() {
     return this.host.kill();
+  }
+
+  chooseFromMenu(id: CommandId) {
+    return this.host.chooseFromMenu(id);
+  }
+
+  openFromSystem(path: string) {
+    return this.host.openFromSystem(path);
+  }
+
+  /** Runs the palette's best match. */
+  async command(query: string) {
+    await this.page.keyboard.press('F1');
+    await this.page.getByRole('combobox', { name: 'Command' }).fill(query);
+    await this.page.keyboard.press('Enter');
   }
 
   button(name: string | RegExp) {
@@ -118,12 +142,34 @@ export async function inBrowser(desk: Desk, page: Page): Promise<Host & { pid: n
     page,
     pid: server.pid,
     kill: () => server.stop('SIGKILL'),
+    chooseFromMenu: (id) => sendRequest(page, { kind: 'command', id }),
+    openFromSystem: (path) => sendRequest(page, { kind: 'open', paths: [path] }),
     choosePath: async (open, path) => {
       await open();
       await page.getByLabel('Path', { exact: true }).fill(path);
       await page.keyboard.press('Enter');
     },
   };
+}
+
+/** Has a browser's page take itself for Electron's: the port that it hands over is joined to the web host. */
+export async function addDesktopBridge(page: Page) {
+  await page.addInitScript((channel) => {
+    const onRequest = (listener: unknown) => Object.assign(window, { sendRequest: listener });
+    Object.assign(window, { desktop: { pathOf: () => '', onRequest } });
+    window.addEventListener('message', ({ data, ports: [port] }) => {
+      if (data !== channel || !port) return;
+      const socket = new WebSocket(`ws://${location.host}${location.pathname}`);
+      socket.onmessage = (message) => port.postMessage(message.data);
+      socket.onopen = () => (port.onmessage = (message) => socket.send(message.data));
+    });
+  }, CONNECT_CHANNEL);
+  await page.reload();
+  await expect(page.getByTestId('size')).toBeVisible();
+}
+
+function sendRequest(page: Page, request: DesktopRequest) {
+  return page.evaluate((sent) => Reflect.get(window, 'sendRequest')(sent), request);
 }
 
 async function inElectron(desk: Desk, executablePath: string): Promise<Host> {
@@ -136,6 +182,17 @@ async function inElectron(desk: Desk, executablePath: string): Promise<Host> {
       app.process().kill('SIGKILL');
       return closed;
     },
+    chooseFromMenu: (id) =>
+      app.evaluate(
+        ({ Menu }, label) =>
+          Menu.getApplicationMenu()
+            ?.items.flatMap(({ submenu }) => submenu?.items ?? [])
+            .find((item) => item.label === label)
+            ?.click(),
+        COMMANDS.find((command) => command.id === id)?.label,
+      ),
+    // A real second instance. It opens no page, and so needs no sandbox, which a CI machine may not grant.
+    openFromSystem: (path) => execa(executablePath, ['--no-sandbox', ROOT, path], { cwd: desk.folder, env }),
     // The system's dialogs are out of Playwright's reach.
     choosePath: async (open, path) => {
       await app.evaluate(({ dialog }, filePath) => {

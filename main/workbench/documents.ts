@@ -1,6 +1,9 @@
-import { mkdir, readFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { mkdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import writeFileAtomic from 'write-file-atomic';
+import { PEEKED_BYTES } from '../../app/contract/documents.ts';
 import type { Location, NamedBytes, Opened, Saved } from '../../app/contract/documents.ts';
 import type { Project } from '../../app/contract/project.ts';
 import { FirstbootError, refused } from '../../app/errors.ts';
@@ -30,19 +33,34 @@ export async function readUsersFile(home: Home, typed: string, mayBeLarge: boole
   return { name: basename(path), bytes: await readLimited(path, mayBeLarge ? MAX_FILE_BYTES : MAX_BYTES) };
 }
 
+/** Null if there is no such file or project. */
+export async function peek(home: Home, typed: string): Promise<string | null> {
+  const path = await usersPath(home, typed);
+  const file = manifestOf(path) ?? path;
+  const found = await stat(file).catch(ifMissing(null));
+  if (!found) return null;
+  // Reading a pipe might never end.
+  if (!found.isFile()) throw refused('unreadable-file', `Cannot read ${file}: it is not a regular file.`);
+  return text(createReadStream(file, { end: PEEKED_BYTES - 1 }));
+}
+
 export async function openPath(home: Home, typed: string, address: string | undefined): Promise<Opened> {
   const path = await usersPath(home, typed);
   const manifest = manifestOf(path);
   if (manifest) {
+    // Read first, so that a change in between is noticed. Saving would format it anew, so its own bytes count.
+    const asFound = { path: manifest, bytes: await readLimited(manifest) };
     const project = await readProject(manifest);
     const files = await projectFiles(manifest, project);
     for (const file of files) await usersPath(home, file.path);
-    return { project, location: await locate('project', dirname(manifest), files) };
+    return { project, location: locate('project', dirname(manifest), [...files, asFound]) };
   }
   const file = await readUsersFile(home, path, true);
   const opened = openBytes(file, address);
   const isTheFileItself = 'project' in opened && opened.project.files[0]?.name === file.name;
-  return isTheFileItself ? { ...opened, location: await locate('file', path, [{ path }]) } : opened;
+  return isTheFileItself
+    ? { ...opened, location: locate('file', path, [{ path, bytes: file.bytes }]) }
+    : opened;
 }
 
 export function openBytes({ name, bytes }: NamedBytes, address: string | undefined): Opened {
@@ -79,7 +97,7 @@ export async function saveDocument(
     await mkdir(dirname(path), { recursive: true });
     await writeFileAtomic(path, bytes);
   }
-  return { location: await locate(location.kind, target, files) };
+  return { location: locate(location.kind, target, files) };
 }
 
 function onlyFile({ files: [file, ...others] }: Project): Uint8Array {
@@ -91,8 +109,10 @@ async function hashOf(path: string): Promise<string | null> {
   return readFile(path).then(sha256, ifMissing(null));
 }
 
-async function locate(kind: Location['kind'], path: string, files: { path: string }[]): Promise<Location> {
-  const hashes: Location['hashes'] = {};
-  for (const file of files) hashes[file.path] = (await hashOf(file.path)) ?? '';
-  return { kind, path, hashes };
+function locate(
+  kind: Location['kind'],
+  path: string,
+  files: { path: string; bytes: Uint8Array }[],
+): Location {
+  return { kind, path, hashes: Object.fromEntries(files.map((file) => [file.path, sha256(file.bytes)])) };
 }

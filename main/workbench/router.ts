@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { editorSchema } from '../../app/cloud-config/editor-schema.ts';
 import { bytesSerializer } from '../../app/contract/bytes-serializer.ts';
 import { CLOUD_IDS } from '../../app/contract/launch-terms.ts';
+import type { Preferences } from '../../app/contract/window.ts';
 import { CARRIERS } from '../../app/delivery/carriers.ts';
 import { readHosts } from '../../app/fleet/hosts-file.ts';
 import { TARGETS, TARGET_IDS } from '../../app/lint/targets.ts';
@@ -21,8 +22,9 @@ import { filesOfRun, unpacked } from '../runs/run-files.ts';
 import { asCommandLine, sshArguments } from '../runs/ssh-command.ts';
 import { api } from './calls.ts';
 import { accounts, clouds, presets } from './cloud-calls.ts';
-import { openBytes, openPath, readUsersFile, saveDocument, usersPath } from './documents.ts';
+import { openBytes, openPath, peek, readUsersFile, saveDocument, usersPath } from './documents.ts';
 import { loadDraft, saveDraft } from './draft.ts';
+import { whenFilesChange } from './file-changes.ts';
 import { fleets } from './fleet-calls.ts';
 import { listFolder } from './folders.ts';
 import { whenChanged } from './long-poll.ts';
@@ -35,10 +37,14 @@ export const RPC_OPTIONS = { customJsonSerializers: [bytesSerializer(toStoredByt
 const GATHER_MS_A_MEMBER = 2.5;
 
 const files = {
-  pick: api.files.pick.handler(({ input, context }) => context.pickPath?.(input) ?? null),
+  pick: api.files.pick.handler(({ input, context }) => context.native?.pickPath(input) ?? null),
   list: api.files.list.handler(({ input }) => listFolder(input.path)),
   read: api.files.read.handler(({ input, context }) =>
     readUsersFile(context.home, input.path, input.kind === 'log'),
+  ),
+  peek: api.files.peek.handler(({ input, context }) => peek(context.home, input.path)),
+  watch: api.files.watch.handler(({ input, context }) =>
+    whenFilesChange(input.paths, input.tag, context.signal),
   ),
   open: api.files.open.handler(({ input, context }) => openPath(context.home, input.path, input.address)),
   openBytes: api.files.openBytes.handler(({ input }) => openBytes(input, input.address)),
@@ -52,7 +58,7 @@ const runs = {
     const read = async (): Promise<RunList> => {
       const list = await listRuns(context.home, true);
       const existing = list.runs.filter(({ exists }) => exists).map(({ id }) => id);
-      return { ...list, problems: [...list.problems, ...context.keeper.problems(existing)] };
+      return { ...list, problems: [...list.problems, ...(context.keeper?.problems(existing) ?? [])] };
     };
     return whenChanged(read, input.tag, context.runs.listChanges, context.signal);
   }),
@@ -130,13 +136,21 @@ export const router = api.router({
     targets: TARGET_IDS.map((id) => ({ id, label: TARGETS[id].label })),
     templates: TEMPLATES,
     editorSchema: editorSchema(),
-    hasNativeDialogs: context.pickPath !== undefined,
+    hasNativeDialogs: context.native !== undefined,
+    preferences: await context.workbench.preferences.read(),
   })),
   doctor: api.doctor.handler(() => examineSandbox()),
   preview: api.preview.handler(({ input, context }) =>
     context.previews.run('preview', input, context.signal),
   ),
   decode: api.decode.handler(({ input, context }) => context.previews.run('decode', input, context.signal)),
+  window: {
+    remember: api.window.remember.handler(({ input, context }) =>
+      context.workbench.preferences.change(input as Partial<Preferences>),
+    ),
+    show: api.window.show.handler(({ input, context }) => context.native?.show(input)),
+    quit: api.window.quit.handler(({ context }) => context.native?.quit()),
+  },
   draft: {
     load: api.draft.load.handler(({ context }) => loadDraft(context.home)),
     save: api.draft.save.handler(({ input, context }) => saveDraft(context.home, input)),

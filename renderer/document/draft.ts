@@ -27,7 +27,7 @@ export async function restoreDraft(): Promise<void> {
 
   const save = coalesced(async () => {
     await new Promise((resolve) => setTimeout(resolve, SAVE_DELAY_MS));
-    const saving = saveNow();
+    const saving = storeDraft();
     attempt(saving);
     await Promise.allSettled([saving]);
   });
@@ -35,7 +35,7 @@ export async function restoreDraft(): Promise<void> {
   useSettings.subscribe(save);
 }
 
-function saveNow(): Promise<unknown> {
+export function storeDraft(): Promise<unknown> {
   const { location, isDirty } = useDocument.getState();
   return api.draft.save({ project: currentProject(), location, isDirty, settings: useSettings.getState() });
 }

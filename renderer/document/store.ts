@@ -14,6 +14,9 @@ interface DocumentState extends Omit<Project, 'files'> {
   parts: Part[];
   location: Location | null;
   isDirty: boolean;
+  /** A file of it has gone from the disk. */
+  isOnlyCopy: boolean;
+  isSaving: boolean;
   activeKey: number;
   /** A new object each time that a line is asked for. */
   reveal: { line: number } | null;
@@ -30,6 +33,8 @@ export const useDocument = create<DocumentState>(() => ({
   checks: [],
   location: null,
   isDirty: false,
+  isOnlyCopy: false,
+  isSaving: false,
   activeKey: 0,
   reveal: null,
 }));
@@ -44,9 +49,44 @@ export function showDocument({ project: { files, ...rest }, location }: Document
     parts,
     location,
     isDirty,
+    isOnlyCopy: false,
     activeKey: parts[0]?.key ?? 0,
     reveal: null,
   });
+}
+
+/** A part that keeps its key keeps its cursor and its undo history. */
+export function reloadDocument(
+  { project: { files, ...rest }, location }: Document,
+  keepsKeys: boolean,
+): void {
+  const before = useDocument.getState();
+  const keyOf = (name: string): number | undefined => before.parts.find((part) => part.name === name)?.key;
+  const parts = files.map((file, index) => {
+    const isFirstOfName = files.findIndex(({ name }) => name === file.name) === index;
+    return { ...file, key: (keepsKeys && isFirstOfName && keyOf(file.name)) || nextKey++ };
+  });
+  useDocument.setState({
+    // A bare file has no variables or checks to put in place of the window's.
+    ...(location?.kind === 'project' ? { secrets: undefined, ...rest } : { attachments: [] }),
+    parts,
+    location,
+    isDirty: false,
+    isOnlyCopy: false,
+    activeKey: (parts.find(({ name }) => name === activePart(before)?.name) ?? parts[0])?.key ?? 0,
+  });
+}
+
+export function hasUnsavedWork({ isDirty, isOnlyCopy }: DocumentState): boolean {
+  return isDirty || isOnlyCopy;
+}
+
+export function documentName({ location, parts }: DocumentState): string {
+  return location ? baseName(location.path) : (parts[0]?.name ?? '');
+}
+
+export function baseName(path: string): string {
+  return path.replace(/^.*[\\/]/, '');
 }
 
 export function looseFiles(files: PartFile[], checks: string[] = []): Document {
@@ -103,7 +143,7 @@ export function removePart(key: number): void {
 
 /** Findings and causes find their part by name, so no two may share one. */
 export function freeName(path: string, others: { name: string }[]): string {
-  const wanted = path.replace(/^.*[\\/]/, '');
+  const wanted = baseName(path);
   for (let number = 1; ; number += 1) {
     const name = number === 1 ? wanted : wanted.replace(/^[^.]*/, (stem) => `${stem}-${number}`);
     if (!others.some((other) => other.name === name)) return name;

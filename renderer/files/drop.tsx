@@ -1,23 +1,14 @@
 import { FileInput } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { ReactNode } from 'react';
-import type { Document, NamedBytes } from '../../app/contract/documents.ts';
-import { api, desktop } from '../connection/api.ts';
-import { looseFiles } from '../document/store.ts';
-import { playRecording } from '../replay/store.ts';
-import { askToExplain } from '../runs/explain-dialog.tsx';
+import { desktop } from '../connection/api.ts';
 import { isDialogOpen } from '../ui/dialog.tsx';
 import { attempt } from '../ui/toasts.tsx';
-import { decodeIntoEditor } from './decode.tsx';
-import { load, replaceDocument } from './open.tsx';
+import { receive } from './receive.ts';
 
 const MAX_DROPPED_BYTES = 64 * 1024 * 1024;
-const RECORDING_NAME = /\.ndjson(?:\.gz)?$/i;
-const RECORDING_START = '{"type":"started"';
-const LOG_NAME = /\.log(?:[.-]\d+)?(?:\.gz)?$|\.tar(?:\.gz)?$|\.tgz$/i;
-const LOG_START = /^(?:\d{4}-\d\d-\d\d [\d:,]+ - \S+\[[A-Z]+\]: |Cloud-init v\. )/;
 
-/** Files may be dropped anywhere in the window. What they are decides what happens. */
+/** Files may be dropped anywhere in the window. */
 export function DropTarget(): ReactNode {
   const [isOver, setIsOver] = useState(false);
   useEffect(() => {
@@ -28,7 +19,7 @@ export function DropTarget(): ReactNode {
       event.preventDefault();
       event.stopPropagation();
       setIsOver(event.type === 'dragover' && !isDialogOpen());
-      if (event.type === 'drop' && !isDialogOpen()) attempt(receive([...event.dataTransfer.files]));
+      if (event.type === 'drop' && !isDialogOpen()) attempt(onDrop([...event.dataTransfer.files]));
     };
     for (const type of ['dragover', 'dragleave', 'drop'] as const)
       window.addEventListener(type, onDrag, { capture: true, signal: owner.signal });
@@ -49,41 +40,8 @@ export function DropTarget(): ReactNode {
   );
 }
 
-async function receive(dropped: File[]): Promise<void> {
+async function onDrop(dropped: File[]): Promise<void> {
   if (dropped.reduce((sum, { size }) => sum + size, 0) > MAX_DROPPED_BYTES)
     throw new Error('That is more than 64 MiB, the most that can be dropped here.');
-  const starts = await Promise.all(
-    dropped.map((file) =>
-      file
-        .slice(0, 200)
-        .text()
-        .catch(() => ''),
-    ),
-  );
-  const recording = dropped.find(
-    ({ name }, index) => RECORDING_NAME.test(name) || starts[index]?.startsWith(RECORDING_START),
-  );
-  if (recording) return playRecording(await read(recording));
-  if (dropped.some(({ name }, index) => LOG_NAME.test(name) || LOG_START.test(starts[index] ?? '')))
-    return askToExplain(await Promise.all(dropped.map(read)));
-
-  const documents: Document[] = [];
-  for (const file of dropped) {
-    const document = await load(desktop?.pathOf(file) || (await read(file)));
-    if (!document) return;
-    documents.push(document);
-  }
-  const files = documents.flatMap(({ project }) => project.files);
-  const [only] = files;
-  if (only && files.length === 1 && (await isEncoded(only))) return decodeIntoEditor(only);
-  if (documents[0]) await replaceDocument(documents.length === 1 ? documents[0] : looseFiles(files));
-}
-
-async function read(file: File): Promise<NamedBytes> {
-  return { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) };
-}
-
-async function isEncoded(file: NamedBytes): Promise<boolean> {
-  const { layers, problems } = await api.decode(file);
-  return problems.length > 0 || layers[0]?.kind === 'base64' || layers[0]?.kind === 'gzip';
+  await receive(dropped.map((file) => desktop?.pathOf(file) || file));
 }

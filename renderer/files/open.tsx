@@ -1,20 +1,53 @@
+import { useEffect, useRef } from 'react';
+import type { ReactNode } from 'react';
 import type { Document, NamedBytes, Opened } from '../../app/contract/documents.ts';
 import { api } from '../connection/api.ts';
-import { showDocument, useDocument } from '../document/store.ts';
-import { Dialog, ask, confirm } from '../ui/dialog.tsx';
+import { documentName, hasUnsavedWork, showDocument, useDocument } from '../document/store.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog, ask } from '../ui/dialog.tsx';
+import type { Close } from '../ui/dialog.tsx';
 import { pickPath } from './picker.tsx';
+import { save } from './save.ts';
+
+type Answer = 'save' | 'discard';
 
 /** False if the user would rather keep their unsaved changes. */
 export async function replaceDocument(document: Document): Promise<boolean> {
-  const question = 'The editor holds changes that are not saved to a file.';
-  if (useDocument.getState().isDirty && !(await confirm('Discard your changes?', question, 'Discard')))
-    return false;
+  if (hasUnsavedWork(useDocument.getState())) {
+    const answer = await ask<Answer>((close) => <UnsavedDialog close={close} />);
+    if (!answer || (answer === 'save' && !(await save()))) return false;
+    // What was read before the question is older than what has just been saved there.
+    if (answer === 'save' && document.location?.path === useDocument.getState().location?.path) return true;
+  }
   showDocument(document);
   return true;
 }
 
-export async function pickAndOpen(): Promise<void> {
-  const path = await pickPath('open', 'Open user-data or a project');
+function UnsavedDialog({ close }: { close: Close<Answer> }): ReactNode {
+  const text = useRef<HTMLParagraphElement>(null);
+  // Enter must not discard.
+  useEffect(() => text.current?.closest('form')?.querySelector<HTMLElement>('[type=submit]')?.focus(), []);
+  return (
+    <Dialog
+      title={`Save your changes to ${useDocument(documentName)}?`}
+      close={close}
+      submit={{ label: 'Save', run: () => close('save') }}
+      extras={
+        <Button look="danger" onClick={() => close('discard')}>
+          Discard
+        </Button>
+      }
+    >
+      <p ref={text}>The editor holds changes that are not saved to a file.</p>
+    </Dialog>
+  );
+}
+
+export async function pickAndOpen(mode: 'open' | 'folder'): Promise<void> {
+  const path = await pickPath(
+    mode,
+    mode === 'open' ? 'Open user-data or a project' : "Open a project's folder",
+  );
   const document = path && (await load(path));
   if (document) await replaceDocument(document);
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { PickRequest } from '../../app/contract/documents.ts';
 import type { FolderListing } from '../../app/contract/views.ts';
 import { api, info, messageOf } from '../connection/api.ts';
+import { baseName } from '../document/store.ts';
 import { Dialog, ask } from '../ui/dialog.tsx';
 import type { Close } from '../ui/dialog.tsx';
 import { Field, TextInput } from '../ui/fields.tsx';
@@ -32,7 +33,7 @@ function withSeparator(folder: string, separator: string): string {
 function Picker({ mode, title, suggestion, close }: PickRequest & { close: Close<string> }): ReactNode {
   const [path, setPath] = useState(suggestion);
   const [listing, setListing] = useState<FolderListing | string | null>(null);
-  const name = path.replace(/^.*[\\/]/, '');
+  const name = baseName(path);
   const folder = path.slice(0, path.length - name.length);
   useEffect(() => {
     const stale = new AbortController();

@@ -1,31 +1,24 @@
-import { useEffect } from 'react';
 import type { ReactNode } from 'react';
-import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { remindOfInstances } from '../clouds/reminders.ts';
 import { followPresets } from '../clouds/store.ts';
 import { useConnection } from '../connection/api.ts';
+import { followDisk } from '../document/disk.ts';
 import { restoreDraft } from '../document/draft.ts';
-import { EditorPane } from '../editor/editor-pane.tsx';
 import { DropTarget } from '../files/drop.tsx';
+import { followRecent } from '../files/recent.ts';
 import { followBakedImages } from '../launch/sandbox-images.ts';
-import { LessonPane } from '../lessons/lesson-pane.tsx';
 import { Caption } from '../presenter/panes.tsx';
 import { usePresenter } from '../presenter/store.ts';
 import { restorePresenter } from '../presenter/toggle.ts';
-import { PreviewPane } from '../preview/preview-pane.tsx';
 import { followDocument } from '../preview/store.ts';
 import { announceEndedRuns } from '../runs/notify.ts';
-import { RunPane } from '../runs/run-pane.tsx';
-import { followRunList, useRuns } from '../runs/store.ts';
+import { followRunList } from '../runs/store.ts';
 import { Dialogs } from '../ui/dialog.tsx';
 import { Toasts } from '../ui/toasts.tsx';
 import { Notice } from '../ui/tone.tsx';
-import { listenForCommands } from './commands.ts';
+import { joinHost } from './host.ts';
+import { Panes } from './panes.tsx';
 import './shell.css';
-import { Sidebar } from './sidebar.tsx';
-
-const RUN_PERCENT = 48;
-const INVITATION_HEIGHT = 210;
 
 /** What lives as long as the page does. */
 export async function startApp(): Promise<void> {
@@ -37,7 +30,9 @@ export async function startApp(): Promise<void> {
   followRunList();
   announceEndedRuns();
   remindOfInstances();
-  listenForCommands();
+  followRecent();
+  followDisk();
+  joinHost();
 }
 
 export function App(): ReactNode {
@@ -51,52 +46,11 @@ export function App(): ReactNode {
           run <code>firstboot ui</code> again and open its new address.
         </Notice>
       )}
-      <Group className="fill">
-        <Panel defaultSize={240} minSize={200} maxSize={420} groupResizeBehavior="preserve-pixel-size">
-          <Sidebar />
-        </Panel>
-        <Separator className="divider" aria-label="Resize the sidebar" />
-        <Panel>
-          <main className="pane">
-            <LessonPane />
-            <Group orientation="vertical" className="fill">
-              <Panel minSize={160}>
-                <Group>
-                  <Panel defaultSize="54%" minSize={260}>
-                    <EditorPane />
-                  </Panel>
-                  <Separator className="divider" aria-label="Resize the editor" />
-                  <Panel minSize={380}>
-                    <PreviewPane />
-                  </Panel>
-                </Group>
-              </Panel>
-              <Separator className="divider" aria-label="Resize the run" />
-              <RunPanel />
-            </Group>
-          </main>
-        </Panel>
-      </Group>
+      <Panes />
       <Caption />
       <Dialogs />
       <Toasts />
       <DropTarget />
     </div>
-  );
-}
-
-/** Until there is a run to show, the editor has the room. */
-function RunPanel(): ReactNode {
-  const panel = usePanelRef();
-  const hasRun = useRuns(({ selectedId }) => selectedId !== null);
-  useEffect(() => {
-    // It only ever grows, so more room that the user has given it stays.
-    if (hasRun && panel.current && panel.current.getSize().asPercentage < RUN_PERCENT)
-      panel.current.resize(`${RUN_PERCENT}%`);
-  }, [hasRun, panel]);
-  return (
-    <Panel panelRef={panel} defaultSize={INVITATION_HEIGHT} minSize={160}>
-      <RunPane />
-    </Panel>
   );
 }

@@ -11,26 +11,23 @@ import {
   Presentation,
   RadioTower,
   Save,
+  Search,
   Stethoscope,
 } from 'lucide-react';
 import type { LucideIcon } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import icon from '../../assets/icon.svg';
-import { showAccounts } from '../clouds/accounts-dialog.tsx';
-import { showSweep } from '../clouds/sweep-dialog.tsx';
 import { info } from '../connection/api.ts';
-import { useDocument } from '../document/store.ts';
-import { showDoctor } from '../launch/doctor-dialog.tsx';
+import { baseName, hasUnsavedWork, useDocument } from '../document/store.ts';
 import { UnlessSecret } from '../presenter/panes.tsx';
 import { PRESENTER_KEY, useIsPresenting } from '../presenter/store.ts';
 import { Attachments } from '../project/attachments.tsx';
 import { Checks } from '../project/checks.tsx';
 import { Variables } from '../project/variables.tsx';
 import { RunList } from '../runs/run-list.tsx';
-import { IconButton } from '../ui/button.tsx';
-import { MODIFIER_KEY } from '../ui/theme.ts';
-import { attempt } from '../ui/toasts.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { runCommand } from './commands.ts';
+import { shortcutOf } from './shortcuts.ts';
 
 export function Sidebar(): ReactNode {
   const isPresenting = useIsPresenting();
@@ -45,16 +42,24 @@ export function Sidebar(): ReactNode {
         <IconButton
           icon={FolderOpen}
           label="Open"
-          title={`Open (${MODIFIER_KEY}O)`}
+          title={`Open (${shortcutOf('open')})`}
           onClick={() => runCommand('open')}
         />
         <IconButton
           icon={Save}
           label="Save"
-          title={`Save (${MODIFIER_KEY}S)`}
+          title={`Save (${shortcutOf('save')})`}
           onClick={() => runCommand('save')}
         />
       </div>
+      <Button
+        icon={Search}
+        className="button palette-button"
+        title={`Command palette (${shortcutOf('palette')} or F1)`}
+        onClick={() => runCommand('palette')}
+      >
+        <span className="fill clip">Commands</span> <small>F1</small>
+      </Button>
       <div className="fill scroll sections">
         <Location />
         <UnlessSecret>
@@ -88,9 +93,9 @@ function OwnTools(): ReactNode {
       <Tool icon={RadioTower} label="Watch a host" onClick={() => runCommand('attach')} />
       <Tool icon={FileSearch} label="Explain logs" onClick={() => runCommand('explain')} />
       <Tool icon={PackageOpen} label="Decode user-data" onClick={() => runCommand('decode')} />
-      <Tool icon={KeyRound} label="Accounts" onClick={() => attempt(showAccounts())} />
-      <Tool icon={BrushCleaning} label="Sweep the clouds" onClick={() => attempt(showSweep())} />
-      <Tool icon={Stethoscope} label="Check the sandbox" onClick={() => attempt(showDoctor())} />
+      <Tool icon={KeyRound} label="Accounts" onClick={() => runCommand('accounts')} />
+      <Tool icon={BrushCleaning} label="Sweep the clouds" onClick={() => runCommand('sweep')} />
+      <Tool icon={Stethoscope} label="Check the sandbox" onClick={() => runCommand('doctor')} />
     </>
   );
 }
@@ -110,12 +115,12 @@ function Tool({
 
 function Location(): ReactNode {
   const location = useDocument((state) => state.location);
-  const isDirty = useDocument((state) => state.isDirty);
+  const isDirty = useDocument(hasUnsavedWork);
   const kind = location?.kind === 'project' ? 'Project' : 'File';
   return (
     <div className="row location" data-testid="location">
       <div className="fill" title={location?.path}>
-        <strong className="clip">{location?.path.replace(/^.*[\\/]/, '') ?? 'Draft'}</strong>
+        <strong className="clip">{location ? baseName(location.path) : 'Draft'}</strong>
         <small className="clip">
           {location ? `${kind}, ${isDirty ? 'with unsaved changes' : 'saved'}` : 'Not saved to a file'}
         </small>

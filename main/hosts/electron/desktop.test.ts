@@ -1,58 +1,32 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { MessageChannel } from 'node:worker_threads';
-import { createORPCClient } from '@orpc/client';
-import { RPCLink } from '@orpc/client/message-port';
-import type { ContractRouterClient } from '@orpc/contract';
-import { afterAll, describe, expect, test, vi } from 'vitest';
-import type { contract } from '../../../app/contract/api.ts';
+import { describe, expect, test, vi } from 'vitest';
+import { parse } from 'yaml';
+import { COMMANDS } from '../../../app/contract/commands.ts';
 import { CONNECT_CHANNEL } from '../../../app/contract/desktop.ts';
-import type { DesktopBridge } from '../../../app/contract/desktop.ts';
+import {
+  CLEAN,
+  answerWith,
+  menuItem,
+  menuItems,
+  newDesk,
+  pretend,
+  start,
+} from '../../../e2e/support/fake-desktop.ts';
 import * as electron from '../../../e2e/support/fake-electron.ts';
+import { isPrevented } from '../../../e2e/support/fake-electron.ts';
 import { findHome } from '../../store/home.ts';
-import { writeLedgerEntry } from '../../store/ledger.ts';
-import { RPC_OPTIONS } from '../../workbench/router.ts';
-import { startDesktop } from './desktop.ts';
+import { APP_ID, startDesktop } from './desktop.ts';
 
 vi.mock('electron', () => import('../../../e2e/support/fake-electron.ts'));
-
-const folder = mkdtempSync(join(tmpdir(), 'firstboot-test-'));
-const home = findHome(join(folder, 'data'));
-mkdirSync(join(folder, 'pages'));
-writeFileSync(join(folder, 'pages/index.html'), 'the page');
-writeFileSync(join(folder, 'secret.js'), 'a secret');
-await startDesktop(home, join(folder, 'pages'));
-const window = electron.BrowserWindow.opened[0]!;
-const { webContents } = window;
-
-let onPageMessage!: (event: object) => void;
-const page = {
-  addEventListener: (_type: string, listener: typeof onPageMessage) => (onPageMessage = listener),
-};
-vi.stubGlobal('window', page);
-await import('./preload.ts');
-
-const { port1, port2 } = new MessageChannel();
-onPageMessage({ source: page, data: CONNECT_CHANNEL, ports: [port2] });
-const api: ContractRouterClient<typeof contract> = createORPCClient(
-  new RPCLink({ port: port1 as never, ...RPC_OPTIONS }),
-);
-
-afterAll(() => {
-  port1.close();
-  rmSync(folder, { recursive: true });
-});
-
-function isPrevented(emitter: { emit(name: string, event: object): unknown }, name: string) {
-  const preventDefault = vi.fn();
-  emitter.emit(name, { preventDefault });
-  return preventDefault.mock.calls.length > 0;
-}
+vi.mock('./environment.ts', () => ({ adoptShellEnvironment: async () => {} }));
 
 describe('hardening', () => {
-  test('the page is sandboxed, and can neither navigate nor open anything', () => {
+  test('the page is sandboxed, and can neither navigate nor open anything', async () => {
+    const { window, webContents } = await start();
     expect(electron.app.enableSandbox).toHaveBeenCalled();
     expect(window.options.webPreferences).toMatchObject({
       sandbox: true,
@@ -62,9 +36,11 @@ describe('hardening', () => {
     for (const name of ['will-navigate', 'will-frame-navigate', 'will-attach-webview'])
       expect(isPrevented(webContents, name)).toBe(true);
     expect(webContents.setWindowOpenHandler.mock.calls[0]![0]()).toEqual({ action: 'deny' });
+    expect(isPrevented(electron.session.defaultSession, 'will-download')).toBe(true);
   });
 
-  test('only our page gets a permission, and only the few that it needs', () => {
+  test('only our page gets a permission, and only the few that it needs', async () => {
+    const { webContents } = await start();
     const { setPermissionCheckHandler, setPermissionRequestHandler } = electron.session.defaultSession;
     const [check, ask] = [
       setPermissionCheckHandler.mock.calls[0]![0],
@@ -79,6 +55,8 @@ describe('hardening', () => {
   });
 
   test('the protocol serves the page under its policy, and nothing outside its folder', async () => {
+    const { desk, webContents } = await start();
+    desk.write('secret.js', 'a secret');
     const serve = (url: string) => electron.protocol.handle.mock.calls[0]![1](new Request(url));
     const response = await serve(webContents.getURL());
     expect(await response.text()).toBe('the page');
@@ -97,6 +75,7 @@ describe('hardening', () => {
   test.each([{ url: 'firstboot://app/' }, null])(
     'the port of the frame %j is closed unanswered',
     async (senderFrame) => {
+      await start();
       const channel = new MessageChannel();
       const port = electron.asMainPort(channel.port2);
       electron.ipcMain.emit(CONNECT_CHANNEL, { senderFrame, ports: [port] });
@@ -105,18 +84,20 @@ describe('hardening', () => {
     },
   );
 
-  test("the preload script passes on no other window's port", () => {
+  test("the preload script passes on no other window's port", async () => {
+    const { postToPage } = await start();
     const connected = vi.fn();
     electron.ipcMain.once(CONNECT_CHANNEL, connected);
-    onPageMessage({ source: {}, data: CONNECT_CHANNEL, ports: [] });
+    postToPage({ source: {}, data: CONNECT_CHANNEL, ports: [] });
     expect(connected).not.toHaveBeenCalled();
   });
 });
 
 describe('wiring', () => {
   test('bytes cross the port as bytes', async () => {
+    const { desk, api } = await start();
     const bytes = Buffer.from([0x1f, 0x8b, 0xff, 0]);
-    const path = join(folder, 'binary');
+    const path = join(desk.folder, 'binary');
     await api.files.save({
       project: { files: [{ name: 'a', bytes }] },
       location: { kind: 'file', path },
@@ -126,6 +107,7 @@ describe('wiring', () => {
   });
 
   test('an error keeps its code and its words, and a malformed call is refused', async () => {
+    const { api } = await start();
     await expect(api.runs.destroy({ id: '../x' })).rejects.toMatchObject({
       code: 'unknown-run',
       message: expect.stringContaining('no run'),
@@ -136,55 +118,150 @@ describe('wiring', () => {
     });
   });
 
-  test("paths come from the system's dialogs", async () => {
-    electron.dialog.showOpenDialog.mockResolvedValue({ canceled: false, filePaths: ['/chosen'] });
+  test("paths come from the system's dialogs, which start where the last one ended", async () => {
+    const { api } = await start();
+    electron.dialog.showOpenDialog.mockResolvedValue({ canceled: false, filePaths: ['/work/chosen'] });
     electron.dialog.showSaveDialog.mockResolvedValue({ canceled: true, filePath: '' });
     expect((await api.info()).hasNativeDialogs).toBe(true);
-    expect(await api.files.pick({ mode: 'open', title: '' })).toBe('/chosen');
-    expect(await api.files.pick({ mode: 'save', title: '' })).toBeNull();
+    expect(await api.files.pick({ mode: 'open', title: '' })).toBe('/work/chosen');
+    expect(await api.files.pick({ mode: 'save', title: '', suggestion: 'a.yaml' })).toBeNull();
+    expect(electron.dialog.showSaveDialog.mock.calls[0]![1]).toMatchObject({
+      defaultPath: resolve('/work/a.yaml'),
+      properties: expect.arrayContaining(['showOverwriteConfirmation']),
+    });
   });
 
-  test('a menu item reaches the page as a bare command', () => {
-    const bridge = electron.contextBridge.exposeInMainWorld.mock.calls[0]![1] as DesktopBridge;
-    const listener = vi.fn();
-    bridge.onCommand(listener);
-    const menu = electron.Menu.setApplicationMenu.mock.calls[0]![0] as {
-      submenu?: { label?: string; click(): void }[];
-    }[];
-    menu
-      .flatMap(({ submenu = [] }) => submenu)
-      .find(({ label }) => label === 'Launch')
-      ?.click();
-    expect(listener.mock.calls).toEqual([['launch']]);
+  test("on Windows, notifications go out under the installer's id", async () => {
+    await start({ platform: 'win32' });
+    expect(electron.app.setAppUserModelId).toHaveBeenCalledWith(APP_ID);
+    expect(parse(readFileSync('electron-builder.yml', 'utf8')).appId).toBe(APP_ID);
+  });
+
+  test('a page that has crashed is reloaded on request, and then gets what was sent meanwhile', async () => {
+    const { api, webContents, requests } = await start();
+    await api.window.show(CLEAN);
+    const boxes = answerWith('Reload');
+    webContents.emit('render-process-gone', {}, { reason: 'oom' });
+    menuItem('Save').click!();
+    await vi.waitFor(() => expect(webContents.reload).toHaveBeenCalled(), 10_000);
+    expect([boxes[0]!.message, requests]).toEqual(['The window has stopped (oom)', []]);
+    await api.window.show(CLEAN);
+    expect(requests).toEqual([{ kind: 'command', id: 'save' }]);
   });
 });
 
-test('closing the window asks about instances, and stays open if one cannot be destroyed', async () => {
-  const entry = {
-    id: 'a1',
-    name: 'web',
-    provider: 'unplugged',
-    createdAt: '',
-    host: null,
-    user: null,
-    hostKey: null,
-  };
-  await writeLedgerEntry(home, entry);
-  const closeWith = async (button: string) => {
-    electron.dialog.showMessageBox
-      .mockReset()
-      .mockImplementation(async (_window, { buttons }) => ({ response: buttons.indexOf(button) }));
-    expect(isPrevented(window, 'close')).toBe(true);
-    await vi.waitFor(() => expect(electron.dialog.showMessageBox).toHaveResolved(), 10_000);
-  };
+describe('menus', () => {
+  test('each command has an item, which leaves its keys to the page', async () => {
+    const { api, requests } = await start();
+    await api.window.show(CLEAN);
+    const commands = COMMANDS.filter(({ id }) => id !== 'open-recent');
+    for (const { label } of commands) menuItem(label).click!();
+    expect(requests).toEqual(commands.map(({ id }) => ({ kind: 'command', id })));
+    expect(menuItem('Save')).toMatchObject({ accelerator: 'CmdOrCtrl+S', registerAccelerator: false });
+    const keys = menuItems().flatMap(({ accelerator }) => accelerator ?? []);
+    expect(keys).toEqual([...new Set(keys)]);
+    expect(menuItems().map(({ role }) => role)).toEqual(
+      expect.arrayContaining(['paste', 'windowMenu', 'quit']),
+    );
+  });
 
-  await closeWith('Cancel');
-  expect(electron.dialog.showMessageBox.mock.calls[0]![1].detail).toBe('web on unplugged (a1)');
-  await closeWith('Destroy and Quit');
-  await vi.waitFor(() => expect(electron.dialog.showErrorBox).toHaveBeenCalled(), 10_000);
-  expect(window.destroy).not.toHaveBeenCalled();
+  test('they follow what is available, the theme and the recent files, as does the system', async () => {
+    const { api, requests, window } = await start({ platform: 'darwin' });
+    await api.window.show({
+      ...CLEAN,
+      path: '/R&D/web.yaml',
+      hasUnsavedWork: true,
+      unavailable: ['destroy'],
+    });
+    expect([menuItem('Destroy…').enabled, menuItem('Launch').enabled]).toEqual([false, true]);
+    expect(window.state).toMatchObject({ isEdited: true, file: '/R&D/web.yaml' });
 
-  await closeWith('Leave Running');
-  await vi.waitFor(() => expect(electron.app.quit).toHaveBeenCalled(), 10_000);
-  expect(existsSync(join(home.ledger, 'a1.json'))).toBe(true);
+    await api.window.remember({
+      theme: 'dark',
+      recent: [
+        { kind: 'file', path: '/R&D/web.yaml' },
+        { kind: 'project', path: '/site' },
+      ],
+    });
+    expect([menuItem('Dark Theme').checked, electron.nativeTheme.themeSource]).toEqual([true, 'dark']);
+    expect(electron.app.recentDocuments).toEqual(['/R&D/web.yaml', join('/site', 'firstboot.json')]);
+    menuItem('/R&&D/web.yaml').click!();
+    expect(requests).toEqual([{ kind: 'open-recent', path: '/R&D/web.yaml' }]);
+
+    await api.window.remember({ recent: [] });
+    expect([menuItem('Open Recent').enabled, electron.app.recentDocuments]).toEqual([false, []]);
+  });
+
+  test('a text field and a selection have a context menu, and nothing else has', async () => {
+    const { webContents } = await start();
+    for (const place of [{ isEditable: true }, { selectionText: 'a' }, {}])
+      webContents.emit('context-menu', {}, place);
+    expect(electron.Menu.poppedUp.mock.calls.map(([items]) => items.map(({ role }) => role))).toEqual([
+      ['cut', 'copy', 'paste'],
+      ['copy'],
+    ]);
+  });
+});
+
+describe('files from the system', () => {
+  test('those of the command line and of an early open-file wait for the page', async () => {
+    const spaced = resolve('/my files/é.yaml');
+    const { api, requests } = await start({
+      argv: ['firstboot', '--no-sandbox', 'web.yaml', pathToFileURL(spaced).href],
+      beforeReady: () => expect(isPrevented(electron.app, 'open-file', '/early.sh')).toBe(true),
+    });
+    expect(requests).toEqual([]);
+    await api.window.show(CLEAN);
+    electron.app.emit('open-file', { preventDefault() {} }, '/late.sh');
+    expect(requests).toEqual([
+      { kind: 'open', paths: [resolve('web.yaml'), spaced, '/early.sh'] },
+      { kind: 'open', paths: ['/late.sh'] },
+    ]);
+  });
+
+  test('a second instance hands its files to the first, and opens no window', async () => {
+    electron.reset();
+    pretend({ argv: ['electron', '--inspect=0', '.', 'logs/a.log'], defaultApp: true });
+    electron.app.requestSingleInstanceLock.mockReturnValue(false);
+    await startDesktop(findHome(newDesk().dataFolder), '');
+    expect([electron.app.hasQuit, electron.BrowserWindow.opened]).toEqual([true, []]);
+    const [handedOver] = electron.app.requestSingleInstanceLock.mock.calls[0]!;
+
+    const { api, requests, window } = await start();
+    await api.window.show(CLEAN);
+    window.hide();
+    electron.app.emit('second-instance', {}, [], '/elsewhere', handedOver);
+    expect(requests).toEqual([{ kind: 'open', paths: [resolve('logs/a.log')] }]);
+    expect(window.state.isVisible).toBe(true);
+  });
+});
+
+describe('the window', () => {
+  test('comes back where it was', async () => {
+    const { desk, window } = await start();
+    expect(window.bounds).toEqual({ x: 0, y: 30, width: 1280, height: 770 });
+    window.bounds = { x: 1400, y: 50, width: 1000, height: 700 };
+    window.maximize();
+    window.close();
+    await vi.waitFor(() => expect(electron.app.hasQuit).toBe(true), 10_000);
+
+    const again = (await start({ desk })).window;
+    expect([again.bounds, again.isMaximized()]).toEqual([window.bounds, true]);
+  });
+
+  test('is brought back from a display that has gone', async () => {
+    const desk = newDesk();
+    const bounds = { x: -2500, y: -400, width: 2400, height: 700, isMaximized: false };
+    desk.write('data/window.json', JSON.stringify({ version: 1, bounds }));
+    expect((await start({ desk })).window.bounds).toEqual({ x: 0, y: 30, width: 1280, height: 700 });
+  });
+
+  test('opens and closes though the data folder is of no use', async () => {
+    const desk = newDesk();
+    desk.write('data', 'a file in its place');
+    const { api, window } = await start({ desk });
+    expect((await api.info()).preferences.theme).toBe('system');
+    window.close();
+    await vi.waitFor(() => expect(electron.app.hasQuit).toBe(true), 10_000);
+  });
 });

@@ -16,7 +16,8 @@ const CONTENT_TYPES: Record<string, string> = {
 
 /** A scheme of our own, because a file: page could read any file. It must be registered before the app is ready. */
 export function registerScheme(): void {
-  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
+  const privileges = { standard: true, secure: true, codeCache: true };
+  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges }]);
 }
 
 export function isOurPage(url: string | undefined): boolean {

@@ -1,12 +1,12 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
-import { COMMAND_CHANNEL, CONNECT_CHANNEL } from '../../../app/contract/desktop.ts';
-import type { CommandId, DesktopBridge } from '../../../app/contract/desktop.ts';
+import { CONNECT_CHANNEL, REQUEST_CHANNEL } from '../../../app/contract/desktop.ts';
+import type { DesktopBridge, DesktopRequest } from '../../../app/contract/desktop.ts';
 
 const bridge: DesktopBridge = {
   pathOf: (file) => webUtils.getPathForFile(file),
   // The event is left out, because it would hand the page ipcRenderer.
-  onCommand: (listener) =>
-    void ipcRenderer.on(COMMAND_CHANNEL, (_event, command: CommandId) => listener(command)),
+  onRequest: (listener) =>
+    void ipcRenderer.on(REQUEST_CHANNEL, (_event, request: DesktopRequest) => listener(request)),
 };
 contextBridge.exposeInMainWorld('desktop', bridge);
 

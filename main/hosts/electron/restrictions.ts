@@ -1,7 +1,8 @@
 import { app, session } from 'electron';
 import { isOurPage } from './pages.ts';
 
-const PERMISSIONS = new Set(['notifications', 'clipboard-sanitized-write']);
+// Reading the clipboard is for Paste in the editor's context menu.
+const PERMISSIONS = new Set(['notifications', 'clipboard-sanitized-write', 'clipboard-read']);
 
 /** The page shows text from guests. Should that ever become markup, it can still go nowhere and open nothing. */
 export function restrictContents(): void {
@@ -23,4 +24,7 @@ export function restrictSession(): void {
   session.defaultSession.setPermissionCheckHandler(
     (_contents, permission, origin) => PERMISSIONS.has(permission) && isOurPage(`${origin}/`),
   );
+  session.defaultSession.on('will-download', (event) => event.preventDefault());
+  // It would download its dictionaries.
+  session.defaultSession.setSpellCheckerEnabled(false);
 }
