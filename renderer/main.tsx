@@ -1,13 +1,13 @@
-import { createRoot } from 'react-dom/client';
 import './ui/tokens.css';
 import './ui/controls.css';
 
-const root = createRoot(document.getElementById('root') as HTMLElement);
+const container = document.getElementById('root') as HTMLElement;
 try {
-  // Loading it asks main for its first answers, which is what can fail here.
-  const { App, startApp } = await import('./shell/app.tsx');
-  await startApp();
-  root.render(<App />);
+  // The connection is small and loads first, so main answers it while Monaco is still being parsed.
+  const [, { startApp }] = await Promise.all([import('./connection/api.ts'), import('./shell/app.tsx')]);
+  await startApp(container);
 } catch (error) {
-  root.render(<p className="empty">Firstboot could not start: {String(error)}</p>);
+  const message = container.appendChild(document.createElement('p'));
+  message.className = 'empty';
+  message.textContent = `Firstboot could not start: ${String(error)}`;
 }

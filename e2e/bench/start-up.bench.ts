@@ -16,37 +16,49 @@ import { interleaved } from './peer.ts';
 
 const ROUNDS = 15;
 
-/** From the start of the navigation, with empty caches, until the frame with the text is drawn and a key could be handled. */
-async function timeToEditor(browser: Browser, url: string): Promise<number> {
+interface Times {
+  editor: number;
+  preview: number;
+}
+
+/** From the start of the navigation, with empty caches, until each is drawn and a key could be handled. */
+async function timeStart(browser: Browser, url: string, hasPreview: boolean): Promise<Times> {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.addInitScript(() => {
-    const editableAt = new Promise((resolve) => {
-      const observer = new MutationObserver(() => {
-        if (!document.querySelector('.view-lines')?.textContent.includes('#cloud-config')) return;
-        observer.disconnect();
-        requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+    const whenDrawn = (selector: string, text: string) =>
+      new Promise((resolve) => {
+        const observer = new MutationObserver(() => {
+          if (!document.querySelector(selector)?.textContent.includes(text)) return;
+          observer.disconnect();
+          requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+        });
+        observer.observe(document, { subtree: true, childList: true });
       });
-      observer.observe(document, { subtree: true, childList: true });
+    Object.assign(window, {
+      editorAt: whenDrawn('.view-lines', '#cloud-config'),
+      previewAt: whenDrawn('[data-testid=wire]', '#cloud-config'),
     });
-    Object.assign(window, { editableAt });
   });
   await page.goto(url, { waitUntil: 'commit' });
-  const time = await page.evaluate<number>('editableAt');
+  const times = {
+    editor: await page.evaluate<number>('editorAt'),
+    preview: hasPreview ? await page.evaluate<number>('previewAt') : Number.NaN,
+  };
 
   const editor = page.locator('.view-lines');
   await editor.click({ position: { x: 200, y: 5 } });
   await page.keyboard.type('typed');
   await expect(editor).toContainText('typed');
   await page.context().close();
-  return time;
+  return times;
 }
 
 /** Each round is a first start: a new process, and a new data folder. */
-async function withFirstboot(browser: Browser): Promise<number> {
+async function withFirstboot(browser: Browser): Promise<Times> {
   const desk = new Desk();
   const host = await startWebHost(desk);
   try {
-    return await timeToEditor(browser, host.url);
+    return await timeStart(browser, host.url, true);
   } finally {
     await host.stop('SIGKILL');
     await desk.close();
@@ -65,14 +77,14 @@ test('to an editable editor, against a page that holds only Monaco', async ({ de
   const times = await interleaved(
     ROUNDS,
     () => withFirstboot(browser),
-    () => timeToEditor(browser, `http://127.0.0.1:${(server.address() as AddressInfo).port}/`),
+    () => timeStart(browser, `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, false),
   );
-  const [ours, peer] = [median(times.ours), median(times.peer)];
-  report(
-    'to an editable editor',
-    ours / peer,
-    '×',
-    1.5,
-    `${ours.toFixed(0)} ms against ${peer.toFixed(0)} ms`,
-  );
+  const peer = median(times.peer.map(({ editor }) => editor));
+  for (const [what, goal] of [
+    ['editor', 1.5],
+    ['preview', null],
+  ] as const) {
+    const ours = median(times.ours.map((round) => round[what]));
+    report(`start to ${what}`, ours / peer, '×', goal, `${ours.toFixed(0)} ms against ${peer.toFixed(0)} ms`);
+  }
 });

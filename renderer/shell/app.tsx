@@ -1,4 +1,6 @@
+import { useDeferredValue, useEffect } from 'react';
 import type { ReactNode } from 'react';
+import { createRoot } from 'react-dom/client';
 import { remindOfInstances } from '../clouds/reminders.ts';
 import { followPresets } from '../clouds/store.ts';
 import { useConnection } from '../connection/api.ts';
@@ -20,10 +22,14 @@ import { joinHost } from './host.ts';
 import { Panes } from './panes.tsx';
 import './shell.css';
 
-/** What lives as long as the page does. */
-export async function startApp(): Promise<void> {
+export async function startApp(container: HTMLElement): Promise<void> {
   await restorePresenter();
   await restoreDraft();
+  createRoot(container).render(<App />);
+}
+
+/** What lives as long as the page does. */
+function followEverything(): void {
   followPresets();
   followBakedImages();
   followDocument();
@@ -35,8 +41,13 @@ export async function startApp(): Promise<void> {
   joinHost();
 }
 
-export function App(): ReactNode {
+function App(): ReactNode {
   const { isLost } = useConnection();
+  // The editor is drawn first, and has the processor to itself until then.
+  const isEditorAlone = useDeferredValue(false, true);
+  useEffect(() => {
+    if (!isEditorAlone) followEverything();
+  }, [isEditorAlone]);
   if (usePresenter(({ isSwitching }) => isSwitching)) return null;
   return (
     <div className="pane">
@@ -46,7 +57,7 @@ export function App(): ReactNode {
           run <code>firstboot ui</code> again and open its new address.
         </Notice>
       )}
-      <Panes />
+      <Panes isEditorAlone={isEditorAlone} />
       <Caption />
       <Dialogs />
       <Toasts />

@@ -18,7 +18,7 @@ type Pane = keyof Preferences['panes'];
 /** A number is pixels. Until there is a run to show, the editor has the room. */
 const FIRST_SIZES = { sidebar: 240, editor: '54%', run: '48%', idle: 210 };
 
-export function Panes(): ReactNode {
+export function Panes({ isEditorAlone }: { isEditorAlone: boolean }): ReactNode {
   const shown = usePanes();
   const selectedId = useRuns((state) => state.selectedId);
   useEffect(() => {
@@ -31,7 +31,7 @@ export function Panes(): ReactNode {
     <Group className="fill" {...sidebar.group}>
       <Panel {...sidebar.panel} minSize={200} maxSize={420} groupResizeBehavior="preserve-pixel-size">
         <div className="pane" inert={!shown.sidebar}>
-          <Sidebar />
+          {!isEditorAlone && <Sidebar />}
         </div>
       </Panel>
       <Separator className="divider" aria-label="Resize the sidebar" />
@@ -46,15 +46,13 @@ export function Panes(): ReactNode {
                   <EditorPane />
                 </Panel>
                 <Separator className="divider" aria-label="Resize the editor" />
-                <Panel minSize={380}>
-                  <PreviewPane />
-                </Panel>
+                <Panel minSize={380}>{!isEditorAlone && <PreviewPane />}</Panel>
               </Group>
             </Panel>
             <Separator className="divider" aria-label="Resize the run" />
             <Panel {...run.panel} minSize={160}>
               <div className="pane" inert={!shown.run}>
-                <RunPane />
+                {!isEditorAlone && <RunPane />}
               </div>
             </Panel>
           </Group>
