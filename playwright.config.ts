@@ -17,7 +17,7 @@ const electronObstacle = findElectron()
   : 'Its binary is not installed ("npm start" gets it)';
 // Hosted macOS and Windows runners have none. `npm test` stops without it, so there nothing is left out.
 const hasPodman = which.sync('podman', { nothrow: true }) !== null;
-const WITHOUT_GUESTS = ['editing.spec.ts', 'files.spec.ts'];
+const WITHOUT_GUESTS = ['editing.spec.ts', 'files.spec.ts', 'habits.spec.ts'];
 
 // Each worker loads this file again.
 if (process.env['TEST_WORKER_INDEX'] === undefined && !process.env['VITEST']) {
