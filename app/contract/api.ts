@@ -39,7 +39,7 @@ const launchRequest = z.object({ userData: userDataSchema, options: launchSchema
 const kept = z.array(z.string());
 const terminalSize = { columns: count.max(2000), rows: count.max(2000) };
 
-export const attachSchema = z.object({
+const attachSchema = z.object({
   /** As a hosts file has them: one a line. */
   hosts: z.string().min(1),
   keyFile: pathSchema.optional(),

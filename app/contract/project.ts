@@ -16,7 +16,7 @@ export const fileSchema = z.object({
   type: partTypeSchema.optional(),
   merge: z.string().optional(),
 });
-export const attachmentSchema = z.object({
+const attachmentSchema = z.object({
   name: z.string().min(1),
   path: guestPathSchema,
   mode: modeSchema,

@@ -4,7 +4,7 @@ import { quoteItem, replaceMatch, replaceWord, singleQuoted } from './edits.ts';
 import type { Config, Scope } from './scope.ts';
 import { excerpt } from './text.ts';
 
-export const COMMAND_KEYS = ['bootcmd', 'runcmd'] as const;
+const COMMAND_KEYS = ['bootcmd', 'runcmd'] as const;
 
 const OPERATOR = /^(\||\|\||&&|&|[12&]?>>?|<|2>&1|[12]?>>?\/\S+)$/;
 // These hand their arguments to a shell again, or take such characters as arguments of their own.

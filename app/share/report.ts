@@ -51,7 +51,7 @@ export function buildReport(start: EventOf<'started'>, events: RunEvent[], hidde
   };
 }
 
-export function describeRedaction(hidden: Hidden[] | null): string {
+function describeRedaction(hidden: Hidden[] | null): string {
   if (hidden === null) return 'Not redacted: it may hold secrets.';
   if (hidden.length === 0) return 'Redacted: nothing was found to hide.';
   const counts = hidden.map(({ kind, count }) => `${SECRET_LABELS[kind].toLowerCase()} (${count})`);

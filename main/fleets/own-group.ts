@@ -38,7 +38,7 @@ interface OpenGroup {
   name: string;
 }
 
-export async function readGroupEntry(home: Home, id: string): Promise<Ledger> {
+async function readGroupEntry(home: Home, id: string): Promise<Ledger> {
   const entry = await readLedgerEntry(home, id);
   if (entry?.group) return new Ledger(home, entry);
   throw new FirstbootError(

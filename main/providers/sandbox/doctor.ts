@@ -44,7 +44,7 @@ export async function examineSandbox(): Promise<DoctorCheck[]> {
   return [...judgePodman(info), ...(await Promise.all(IMAGES.map(examineImage)))];
 }
 
-export function judgePodman({ version, host }: PodmanInfo): DoctorCheck[] {
+function judgePodman({ version, host }: PodmanInfo): DoctorCheck[] {
   const description = `Podman ${version.Version}, ${host.security.rootless ? 'rootless' : 'rootful'}, ${host.arch}, cgroups ${host.cgroupVersion}`;
   const checks = [
     Number.parseInt(version.Version) < OLDEST_MAJOR_VERSION
