@@ -1,8 +1,7 @@
 import { createReadStream } from 'node:fs';
-import { mkdir, readFile, stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import writeFileAtomic from 'write-file-atomic';
 import { PEEKED_BYTES } from '../../app/contract/documents.ts';
 import type { Location, NamedBytes, Opened, Saved } from '../../app/contract/documents.ts';
 import type { Project } from '../../app/contract/project.ts';
@@ -11,7 +10,7 @@ import { AddressNeeded } from '../../app/project/terraform.ts';
 import { asBuffer, sha256 } from '../../app/userdata/bytes.ts';
 import { MAX_BYTES, requireSize } from '../../app/userdata/limits.ts';
 import { isInside } from '../inputs/inside.ts';
-import { projectFiles, readProject } from '../inputs/project-folder.ts';
+import { projectFiles, readProject, writeUsersFiles } from '../inputs/project-folder.ts';
 import { readLimited } from '../inputs/read-file.ts';
 import { MANIFEST_NAME, fromTerraformOrItself, manifestOf } from '../inputs/read-input.ts';
 import type { Home } from '../store/home.ts';
@@ -93,10 +92,7 @@ export async function saveDocument(
   }
   if (conflicts.length > 0 && !overwrite) return { conflicts };
 
-  for (const { path, bytes } of files) {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFileAtomic(path, bytes);
-  }
+  await writeUsersFiles(files);
   return { location: locate(location.kind, target, files) };
 }
 

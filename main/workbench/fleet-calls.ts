@@ -1,6 +1,5 @@
 // Ties the calls about fleets, groups and templates to their services.
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { whereSchema } from '../../app/contract/fleets.ts';
 import { CLOUD_IDS } from '../../app/contract/launch-terms.ts';
@@ -11,6 +10,7 @@ import { revisit, visitGroup } from '../fleets/visit.ts';
 import { bakedImages } from '../providers/sandbox/baked.ts';
 import { needsConsent } from '../runs/consent.ts';
 import { PRIVATE_FILE } from '../store/home.ts';
+import { replaceFile } from '../store/replace-file.ts';
 import { api } from './calls.ts';
 import { usersPath } from './documents.ts';
 
@@ -70,7 +70,7 @@ export const fleets = {
         placement: options,
       };
       const [main] = await exportTerraform(userData, z.enum(CLOUD_IDS).parse(options.provider), settings);
-      await writeFile(path, main?.bytes ?? '', PRIVATE_FILE);
+      await replaceFile(path, main?.bytes ?? '', PRIVATE_FILE);
       return true;
     },
   ),

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import writeFileAtomic from 'write-file-atomic';
 import type { ReplaySource } from '../../app/contract/replay.ts';
 import { compareRuns } from '../../app/share/compare.ts';
 import type { Side } from '../../app/share/compare.ts';
@@ -11,6 +10,7 @@ import { filesOfRun } from '../runs/run-files.ts';
 import { trimHistory } from '../store/history.ts';
 import { PRIVATE_FILE, unknownRun } from '../store/home.ts';
 import type { Home } from '../store/home.ts';
+import { replaceFile } from '../store/replace-file.ts';
 import { lessonLaunch, listLessons, openLesson, readLesson, recordingOfLesson } from '../teach/lessons.ts';
 import { Presenter } from '../teach/presenter.ts';
 import { replayCopy, replayFile, replayInPlace } from '../teach/replay.ts';
@@ -66,7 +66,7 @@ const share = {
     if (existsSync(target) && !input.overwrite) return false;
     const { path } = await context.runs.recording(id);
     const { text } = await context.workbench.exports.run('export', { path, format, isRedacted });
-    await writeFileAtomic(target, text, isRedacted ? {} : PRIVATE_FILE);
+    await replaceFile(target, text, isRedacted ? {} : PRIVATE_FILE);
     return true;
   }),
 };
