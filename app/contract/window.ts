@@ -41,5 +41,6 @@ export const windowContract = {
   remember: oc.input(preferencesSchema.partial()),
   /** The first call also says that the page listens for the desktop's requests. */
   show: oc.input(frameSchema),
+  reveal: oc,
   quit: oc,
 };

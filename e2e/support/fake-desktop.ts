@@ -44,12 +44,14 @@ export async function start({
   desk = newDesk(),
   platform = 'linux',
   argv = ['firstboot'],
+  beforeStart = (): unknown => null,
   beforeReady = () => {},
 } = {}) {
   electron.reset();
   pretend({ platform, argv });
   const home = findHome(desk.dataFolder);
   desk.write('pages/index.html', 'the page');
+  beforeStart();
   const starting = startDesktop(home, join(desk.folder, 'pages'));
   beforeReady();
   await starting;

@@ -10,6 +10,7 @@ import type { Workbench } from './workbench.ts';
 export interface NativeWindow {
   pickPath(request: PickRequest): Promise<string | null>;
   show(frame: Frame): void;
+  reveal(): void;
   quit(): void;
 }
 

@@ -149,6 +149,7 @@ export const router = api.router({
       context.workbench.preferences.change(input as Partial<Preferences>),
     ),
     show: api.window.show.handler(({ input, context }) => context.native?.show(input)),
+    reveal: api.window.reveal.handler(({ context }) => context.native?.reveal()),
     quit: api.window.quit.handler(({ context }) => context.native?.quit()),
   },
   draft: {

@@ -1,5 +1,5 @@
 import { CornerLeftUp, File, Folder } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import type { ReactNode } from 'react';
 import type { PickRequest } from '../../app/contract/documents.ts';
 import type { FolderListing } from '../../app/contract/views.ts';
@@ -33,6 +33,7 @@ function withSeparator(folder: string, separator: string): string {
 function Picker({ mode, title, suggestion, close }: PickRequest & { close: Close<string> }): ReactNode {
   const [path, setPath] = useState(suggestion);
   const [listing, setListing] = useState<FolderListing | string | null>(null);
+  const field = useRef<HTMLInputElement>(null);
   const name = baseName(path);
   const folder = path.slice(0, path.length - name.length);
   useEffect(() => {
@@ -47,8 +48,11 @@ function Picker({ mode, title, suggestion, close }: PickRequest & { close: Close
     lastFolder = folder || '.';
     close(chosen);
   };
-  const enter = (entered: string, separator: string): void =>
+  const enter = (entered: string, separator: string): void => {
     setPath(withSeparator(entered, separator) + (mode === 'open' ? '' : name));
+    // The button that has the focus is about to go.
+    field.current?.focus();
+  };
   const isShown = (entry: { name: string }): boolean =>
     (name.startsWith('.') || !entry.name.startsWith('.')) && (mode !== 'open' || entry.name.startsWith(name));
 
@@ -59,9 +63,12 @@ function Picker({ mode, title, suggestion, close }: PickRequest & { close: Close
       submit={{ label: SUBMIT_LABELS[mode], run: () => choose(path), isDisabled: path === '' }}
     >
       <Field label="Path">
-        <TextInput className="input mono" value={path} onChange={setPath} />
+        <TextInput ref={field} className="input mono" value={path} onChange={setPath} />
       </Field>
-      {typeof listing === 'string' && <Notice tone="bad">{listing}</Notice>}
+      {/* The box is there from the start, so that the dialog does not jump under the pointer. */}
+      {(listing === null || typeof listing === 'string') && (
+        <div className="folder">{listing && <Notice tone="bad">{listing}</Notice>}</div>
+      )}
       {listing && typeof listing !== 'string' && (
         <ul className="folder scroll" aria-label={listing.path}>
           {listing.parent && (
@@ -94,6 +101,11 @@ function Picker({ mode, title, suggestion, close }: PickRequest & { close: Close
               </button>
             </li>
           ))}
+          {!listing.entries.some(isShown) && (
+            <li className="muted padded">
+              {mode === 'open' && name ? 'No name here begins like that.' : 'This folder is empty.'}
+            </li>
+          )}
         </ul>
       )}
     </Dialog>

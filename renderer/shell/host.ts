@@ -17,9 +17,14 @@ import { currentActions } from './actions.tsx';
 import { runCommand } from './commands.ts';
 import { listenForShortcuts } from './shortcuts.ts';
 
+// A Mac hands over a selection one file at a time, and each may bring a question.
+let opening: Promise<void> = Promise.resolve();
+
 export function joinHost(): void {
   listenForShortcuts(runCommand);
   desktop?.onRequest((request) => attempt(answer(request)));
+  // A click on a notification calls this, and Electron's own does not raise the window.
+  if (desktop) window.focus = () => attempt(api.window.reveal());
   // Electron asks in a dialog of its own, which can also save.
   if (!desktop)
     window.addEventListener('beforeunload', (event) => {
@@ -56,7 +61,8 @@ async function answer(request: DesktopRequest): Promise<void> {
     case 'command':
       return runCommand(request.id);
     case 'open':
-      return receive(request.paths);
+      opening = opening.catch(() => {}).then(() => receive(request.paths));
+      return opening;
     case 'open-recent':
       return isDialogOpen() ? undefined : openRecent(request.path);
     case 'clear-recent':

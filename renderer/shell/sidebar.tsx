@@ -120,7 +120,7 @@ function Location(): ReactNode {
   return (
     <div className="row location" data-testid="location">
       <div className="fill" title={location?.path}>
-        <strong className="clip">{location ? baseName(location.path) : 'Draft'}</strong>
+        <h2 className="clip">{location ? baseName(location.path) : 'Draft'}</h2>
         <small className="clip">
           {location ? `${kind}, ${isDirty ? 'with unsaved changes' : 'saved'}` : 'Not saved to a file'}
         </small>

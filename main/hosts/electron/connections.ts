@@ -27,6 +27,7 @@ export class PageLink extends EventEmitter<{ frame: [Frame] }> {
     const native: NativeWindow = {
       pickPath: nativePicker(window, workbench.preferences),
       show: (frame) => this.show(frame),
+      reveal: () => reveal(window),
       quit: () => app.quit(),
     };
     ipcMain.on(CONNECT_CHANNEL, ({ senderFrame, ports: [port] }) => {

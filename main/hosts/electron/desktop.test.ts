@@ -20,9 +20,10 @@ import * as electron from '../../../e2e/support/fake-electron.ts';
 import { isPrevented } from '../../../e2e/support/fake-electron.ts';
 import { findHome } from '../../store/home.ts';
 import { APP_ID, startDesktop } from './desktop.ts';
+import { adoptShellEnvironment } from './environment.ts';
 
 vi.mock('electron', () => import('../../../e2e/support/fake-electron.ts'));
-vi.mock('./environment.ts', () => ({ adoptShellEnvironment: async () => {} }));
+vi.mock('./environment.ts', () => ({ adoptShellEnvironment: vi.fn(async () => {}) }));
 
 describe('hardening', () => {
   test('the page is sandboxed, and can neither navigate nor open anything', async () => {
@@ -129,6 +130,21 @@ describe('wiring', () => {
       defaultPath: resolve('/work/a.yaml'),
       properties: expect.arrayContaining(['showOverwriteConfirmation']),
     });
+  });
+
+  test('the editor does not wait for the login shell, and what may start a program does', async () => {
+    let answerAsShell!: () => void;
+    const shell = new Promise<void>((answer) => (answerAsShell = answer));
+    const { api } = await start({
+      beforeStart: () => vi.mocked(adoptShellEnvironment).mockReturnValue(shell),
+    });
+    const stopped = vi.fn();
+    const stopping = api.runs.stop({ id: 'a1' }).then(stopped);
+    await api.draft.load();
+    await api.runs.list({ tag: null });
+    expect(stopped).not.toHaveBeenCalled();
+    answerAsShell();
+    await stopping;
   });
 
   test("on Windows, notifications go out under the installer's id", async () => {

@@ -98,11 +98,14 @@ test('a page that has crashed holds nothing up, and its draft stays', async () =
   expect(await draft()).toEqual(['changed', true, 'aws']);
 });
 
-test('on a Mac, closing only hides the window, and the Dock brings it back', async () => {
-  const { window } = await start({ platform: 'darwin' });
+test('on a Mac, closing only hides the window, and the Dock or a notification brings it back', async () => {
+  const { api, window } = await start({ platform: 'darwin' });
   window.close();
   expect(window.state).toMatchObject({ isVisible: false, isDestroyed: false });
   app.emit('activate');
+  expect(window.state.isVisible).toBe(true);
+  window.close();
+  await api.window.reveal();
   expect(window.state.isVisible).toBe(true);
   app.quit();
   await until(() => app.hasQuit);
