@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import { expect } from '@playwright/test';
 import { sha256 } from '../../app/userdata/bytes.ts';
-import { addDesktopBridge, test } from '../support/window.ts';
+import { addDesktopBridge, sendRequest, test } from '../support/window.ts';
 
 const script = (...words: string[]) => `#!/bin/sh\n${words.map((word) => `echo ${word}\n`).join('')}`;
 
@@ -133,6 +133,8 @@ test("the desktop's menus edit, and its files open as dropped ones do", async ({
   project,
 }) => {
   const { page } = app;
+  const calls: string[] = [];
+  page.on('websocket', (socket) => socket.on('framesent', ({ payload }) => calls.push(String(payload))));
   if (project.name !== 'electron') await addDesktopBridge(page);
   const path = desk.write('my files/a.sh', script('one'));
   await app.openFromSystem(path);
@@ -172,4 +174,13 @@ test("the desktop's menus edit, and its files open as dropped ones do", async ({
   await app.button('Cancel').click();
   await app.openFromSystem(join(import.meta.dirname, '../formats/v1/lesson/recording.ndjson.gz'));
   await expect(page.getByRole('slider')).toBeVisible();
+
+  // Electron would really quit. Its half of this is in quit.test.ts.
+  if (project.name === 'electron') return;
+  await test.step('Save, in the question before quitting', async () => {
+    await app.write(script('last'));
+    await sendRequest(page, { kind: 'save-and-quit' });
+    await expect.poll(() => calls.some((call) => call.includes('/window/quit'))).toBe(true);
+    expect(readFileSync(join(desk.folder, 'site/web.sh'), 'utf8')).toBe(script('last'));
+  });
 });

@@ -168,7 +168,7 @@ export async function addDesktopBridge(page: Page) {
   await expect(page.getByTestId('size')).toBeVisible();
 }
 
-function sendRequest(page: Page, request: DesktopRequest) {
+export function sendRequest(page: Page, request: DesktopRequest) {
   return page.evaluate((sent) => Reflect.get(window, 'sendRequest')(sent), request);
 }
 

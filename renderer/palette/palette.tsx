@@ -35,11 +35,13 @@ function Palette({ entries, close }: { entries: Entry[]; close: Close<Entry> }):
     document.getElementById(`${id}-${index}`)?.scrollIntoView({ block: 'nearest' });
   }, [id, index, query]);
 
-  const choose = (entry: Entry | undefined): void => {
-    if (!entry || entry.isDisabled) return;
+  const finish = (entry: Entry | null): void => {
     // This gives the focus back at once, and Undo acts on whatever has it.
     dialog.current?.close();
     close(entry);
+  };
+  const choose = (entry: Entry | undefined): void => {
+    if (entry && !entry.isDisabled) finish(entry);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = STEPS[event.key];
@@ -56,6 +58,8 @@ function Palette({ entries, close }: { entries: Entry[]; close: Close<Entry> }):
       className="dialog palette"
       aria-label="Command palette"
       closedby="any"
+      // The close event comes later, and until then every shortcut would be ignored.
+      onCancel={() => finish(null)}
       onClose={() => close(null)}
     >
       <div className="row palette-query">
