@@ -2,6 +2,7 @@ import { child, itemsOf, lineInScalar, pythonString, stringOf } from '../cloud-c
 import type { YamlMap, YamlNode } from '../cloud-config/yaml-nodes.ts';
 import { STARTUP_SCRIPT_TYPE } from '../contract/launch-terms.ts';
 import { FirstbootError } from '../errors.ts';
+import { isTooTangled } from '../lint/shell/script.ts';
 import { toText } from '../userdata/bytes.ts';
 import { peel } from '../userdata/layers.ts';
 import { NOWHERE } from './observation.ts';
@@ -27,12 +28,14 @@ export interface Script {
   /** Its lines may have moved when it was rendered. */
   isTemplate: boolean;
   commands: Command[];
+  /** It nests too deep to be parsed in good time, so its commands are not known. */
+  isUnread: boolean;
   runsAs(path: string): boolean;
   /** Null stands for the script as a whole. */
   placeOf(line: number | null): Place;
 }
 
-type Draft = Omit<Script, 'commands' | 'isShell'>;
+type Draft = Omit<Script, 'commands' | 'isShell' | 'isUnread'>;
 
 /** Stands for a template's value: to the shell's parser, something that could be anything. */
 export const TEMPLATE_VALUE = '$JINJA';
@@ -74,8 +77,8 @@ function complete(draft: Draft, followsHeredocs: boolean): Script[] {
   const hasShebang = draft.text.trimStart().startsWith('#!');
   if (draft.kind === 'file' && !hasShebang && !/\.(?:ba)?sh$|\.py$/.test(draft.name)) return [];
   const isShell = hasShebang ? SHELL_SHEBANG.test(draft.text) : !draft.name.endsWith('.py');
-  const script: Script = { ...draft, isShell, commands: [] };
-  if (!isShell) return [script];
+  const script: Script = { ...draft, isShell, isUnread: isShell && isTooTangled(draft.text), commands: [] };
+  if (!isShell || script.isUnread) return [script];
   const { commands, writtenFiles } = readShell(draft.text);
   script.commands = commands.map((command) => ({
     ...command,

@@ -21,6 +21,8 @@ const PROBE =
   /^(?:\[|test|id|getent|[ef]?grep|which|command|type|hash|ls|stat|pgrep|pidof|cmp|diff|mountpoint|ping|nc|dpkg-query|needs-restarting)$/;
 const PROBING_ARGUMENT = /^(?:is-active|is-enabled|is-failed|status|inspect|--version|-s|-q)$/;
 
+const LONGEST_LOOK = 4000;
+
 export function changeFor(
   parent: SyntaxNode,
   children: SyntaxNode[],
@@ -72,10 +74,15 @@ function firstLine({ pos, end }: SyntaxNode, text: string): string {
   return text.slice(pos, Math.min(end, pos + 200)).split('\n', 1)[0] ?? '';
 }
 
+/** It is read once for each command of a list, so the whole of a long one would take quadratic time. */
+function startOf(text: string, start: number, end: number): string {
+  return text.slice(start, Math.min(end, start + LONGEST_LOOK));
+}
+
 function changeInList(list: AndOr, index: number, context: Context, text: string): Partial<Context> {
   const fallback = list.commands[list.operators.indexOf('||', index) + 1 || list.commands.length];
   if (fallback) {
-    const isFatal = /\b(?:exit|die|fail|fatal|abort)\b(?! 0)/.test(text.slice(fallback.pos, fallback.end));
+    const isFatal = /\b(?:exit|die|fail|fatal|abort)\b(?! 0)/.test(startOf(text, fallback.pos, fallback.end));
     // `{ a; b; } || exit` looks at the last status only, and excuses nothing before it.
     const isGroup = /^(?:BraceGroup|Subshell|Redirected)$/.test(list.commands[index]?.type ?? '');
     return isFatal && isGroup ? {} : { isHandled: true, isFatal };
@@ -88,7 +95,9 @@ function changeInList(list: AndOr, index: number, context: Context, text: string
 
 /** `download && break`, in a loop. */
 function isRetry(list: AndOr, { inLoop }: Context, text: string): boolean {
-  return inLoop && /\b(?:break|continue|return|exit)\b/.test(text.slice(list.commands[1]?.pos, list.end));
+  return (
+    inLoop && /\b(?:break|continue|return|exit)\b/.test(startOf(text, list.commands[1]?.pos ?? 0, list.end))
+  );
 }
 
 function isProbe(node: SyntaxNode): boolean {

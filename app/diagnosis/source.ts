@@ -70,7 +70,8 @@ export class Source {
     this.firstFile = files[0]?.name ?? null;
     const isOpaque = ({ type, isTemplate, yaml }: SourcePart): boolean =>
       OPAQUE_TYPES.test(type) || (isTemplate && Boolean(yaml?.error));
-    this.isComplete = files.length > 0 && hasEveryPart && budget >= 0 && !this.parts.some(isOpaque);
+    const isAllRead = hasEveryPart && budget >= 0 && !this.scripts.some(({ isUnread }) => isUnread);
+    this.isComplete = files.length > 0 && isAllRead && !this.parts.some(isOpaque);
   }
 
   placeOfNode(node: Placed | undefined): Place {
@@ -109,8 +110,8 @@ export class Source {
   usersWithoutDefault(): Place | null {
     const users = entryOf(this.config, 'users');
     if (!users || entryOf(this.config, 'user') || entryOf(users.value, 'default')) return null;
-    const names = [users.value, ...itemsOf(users.value)].flatMap((node) => stringOf(node)?.split(/\s*,\s*/));
-    return names.includes('default') ? null : this.placeOfNode(users.key);
+    const names = [users.value, ...itemsOf(users.value)].flatMap((node) => stringOf(node)?.split(',') ?? []);
+    return names.some((name) => name.trim() === 'default') ? null : this.placeOfNode(users.key);
   }
 }
 

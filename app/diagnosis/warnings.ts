@@ -59,7 +59,7 @@ function fromSchema(source: Source, details: Details, isDeprecation: boolean): O
   const all = validate(source.config);
   const ofThisKind = all.filter(({ kind }) => (kind === 'deprecated') === isDeprecation);
   const isNamed = (key: string): boolean =>
-    new RegExp(`(?:^|\\s)${key.replace(/\W/g, '.')}[.:]`).test(details.evidence ?? '');
+    new RegExp(`(?:^|\\s)${key.slice(0, 256).replace(/\W/g, '.')}[.:]`).test(details.evidence ?? '');
   // What one version deprecates, an older one may not know yet.
   const violations = isDeprecation
     ? ofThisKind.filter(({ path }) => isNamed(path.split(/[.[]/, 1)[0] ?? ''))

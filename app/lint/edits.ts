@@ -1,3 +1,6 @@
+// Some patterns hold the user's text, and V8 throws on one of over 32,767 characters.
+const LONGEST_PATTERN = 10_000;
+
 /** A fix before it is tied to the user's file. It gives null if the line is not as expected, and is then not offered. */
 export interface Edit {
   title: string;
@@ -19,7 +22,9 @@ export function replaceText(title: string, from: string, to: string): Edit {
 }
 
 export function replaceMatch(title: string, pattern: RegExp, to: string): Edit {
-  return { title, rewrite: (line) => (line.search(pattern) >= 0 ? [line.replace(pattern, to)] : null) };
+  const matches = (line: string): boolean =>
+    pattern.source.length <= LONGEST_PATTERN && line.search(pattern) >= 0;
+  return { title, rewrite: (line) => (matches(line) ? [line.replace(pattern, to)] : null) };
 }
 
 /** Replaces a YAML value or key that stands once on its line, and not as a piece of a longer word. */
@@ -29,7 +34,7 @@ export function replaceWord(title: string, word: string, to: string): Edit {
   return {
     title,
     rewrite: (line) => {
-      const pieces = line.split(pattern);
+      const pieces = escaped.length <= LONGEST_PATTERN ? line.split(pattern) : [];
       return pieces.length === 2 ? [pieces.join(to)] : null;
     },
   };

@@ -136,7 +136,9 @@ function checkOwner(
     return;
   if (
     scope.text.includes('chown') &&
-    new RegExp(`chown [^\\n]{0,80}/home/${user.replace(/\W/g, '\\$&')}/?(\\s|["'\\]]|$)`).test(scope.text)
+    new RegExp(`chown [^\\n]{0,80}/home/${user.slice(0, 256).replace(/\W/g, '\\$&')}/?(\\s|["'\\]]|$)`).test(
+      scope.text,
+    )
   )
     return;
   const message = `This file is written before ${excerpt(user)} is created, so root owns the home folder and the user cannot write to it. Add \`defer: true\`.`;

@@ -5,22 +5,26 @@ import { refused } from '../errors.ts';
 
 export const MANIFEST_VERSION = 1;
 
+const fileNameSchema = z
+  .string()
+  .min(1)
+  .max(4096)
+  .refine((name) => !name.includes('\0'), 'must not hold a NUL');
+
 // Strict, because people edit it by hand and a misspelt key would otherwise do nothing without a word.
 export const manifestSchema = z.strictObject({
   version: z.literal(MANIFEST_VERSION, `must be the number ${MANIFEST_VERSION}`),
   parts: z
     .array(
       z.strictObject({
-        file: z.string().min(1),
+        file: fileNameSchema,
         type: partTypeSchema.optional(),
         merge: z.string().optional(),
       }),
     )
     .min(1),
   attachments: z
-    .array(
-      z.strictObject({ file: z.string().min(1), path: guestPathSchema, mode: modeSchema.default('0644') }),
-    )
+    .array(z.strictObject({ file: fileNameSchema, path: guestPathSchema, mode: modeSchema.default('0644') }))
     .default([]),
   variables: z
     .record(

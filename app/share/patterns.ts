@@ -59,7 +59,8 @@ const PATTERNS: [SecretKind, RegExp[]][] = [
 // Lines of `user:password`: chpasswd's list or here-document, and the random ones that cloud-init prints.
 const ACCOUNT_LIST =
   /(?:chpasswd:[^]{0,200}?list:|chpasswd *<<|following 'random' passwords)[^\n]*\n+(?:[^\n]{0,80}?[\w.-]:[^ \r\n][^\n]*(?:\n|$)){1,200}/g;
-const ACCOUNT = /(?:list: *\[?|^(?:[^\n]{0,60}\]: )?[ \t-]*)["']?[\w.-]+:([^ \r\n][^\r\n]*?)["']?\]?\r?$/dgm;
+const ACCOUNT =
+  /(?:list: *\[?|^(?:[^\n]{0,60}\]: )?[ \t-]{0,80})["']?[\w.-]{1,256}:([^ \r\n][^\r\n]*?)["']?\]?\r?$/dgm;
 /** A switch, a path, a reference to a value, or what is masked already. */
 const NO_SECRET =
   /^(?:(?:true|false|yes|no|null|none|R|RANDOM|\*+|\$[A-Z_][A-Z\d_]*|\$[a-z_]+)$|\$[({]|@var\{|\{\{|\/(?:etc|run|var|root|home|opt|srv)\/)/;

@@ -13,7 +13,7 @@ const TRACE_LOG = '/var/log/cloud-init.log';
 
 // A script that watches its own commands would see the added ones.
 const WATCHES_ITSELF =
-  /\btrap\b.*\b(?:DEBUG|RETURN)\b|BASH_XTRACEFD|\bset +(?:-[a-z]*v|-o +verbose)|^#!.* -[a-z]*v|\b_fb/;
+  /(?<![^\n])(?=.*\btrap\b).*\b(?:DEBUG|RETURN)\b|BASH_XTRACEFD|\bset +(?:-[a-z]*v|-o +verbose)|^#!.* -[a-z]*v|\b_fb/;
 // Any command in between overwrites these.
 const READS_LAST_COMMAND = /PIPESTATUS|\$_(?!\w)|\$\{_\}/;
 // A function's text then runs in a shell that lacks the recorder.

@@ -28,7 +28,7 @@ export function traceParts(original: readonly Part[]): Traced {
     const isSafe = part
       ? script.isShell && !script.isTemplate && isUtf8(part.content) && script.text.startsWith('#!')
       : isRuncmdKnown(source);
-    const text = isSafe ? traceScript(script, traced.points) : null;
+    const text = isSafe && !script.isUnread ? traceScript(script, traced.points) : null;
     if (text === null) traced.untraced += 1;
     else if (part) traced.parts[index] = { ...part, content: toBytes(text) };
     else traced.parts.push(runcmdPart(text));

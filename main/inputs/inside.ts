@@ -1,6 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import { ifMissing } from '../store/json-file.ts';
+
+// Nothing can be read or written by such a path, and the attempt says why.
+const LEADS_NOWHERE = new Set(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ELOOP']);
 
 export async function isInside(folder: string, path: string): Promise<boolean> {
   const way = relative(await realLocation(resolve(folder)), await realLocation(resolve(path)));
@@ -9,6 +11,9 @@ export async function isInside(folder: string, path: string): Promise<boolean> {
 
 /** With links resolved, as far as the path exists. */
 async function realLocation(path: string): Promise<string> {
-  const real = await realpath(path).catch(ifMissing(null));
+  const real = await realpath(path).catch((error: NodeJS.ErrnoException) => {
+    if (!LEADS_NOWHERE.has(error.code ?? '')) throw error;
+    return null;
+  });
   return real ?? (dirname(path) === path ? path : resolve(await realLocation(dirname(path)), basename(path)));
 }

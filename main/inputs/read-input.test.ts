@@ -48,7 +48,17 @@ test('a manifest may have a byte order mark', async () => {
 
 test.each(['latin1', 'utf16le'] as const)('a manifest in %s is refused, not misread', async (encoding) => {
   writeFileSync(manifest, readFileSync(manifest, 'utf8').replace('web', 'café'), encoding);
-  await expect(readProject(manifest)).rejects.toThrow('is not UTF-8');
+  await expect(readProject(manifest)).rejects.toThrow(/is not UTF-8.*UTF-16.*Save it as UTF-8/);
+});
+
+test.each([
+  ['a NUL', 'a\0b', 'damaged-file'],
+  ['more than any path', 'a/'.repeat(100_000), 'damaged-file'],
+  ['more than the system takes', 'a'.repeat(1000), 'unreadable-file'],
+  ['a file for a folder', 'firstboot.json/a', 'unreadable-file'],
+])("a part's name with %s is refused", async (_, file, code) => {
+  writeFileSync(manifest, JSON.stringify({ version: 1, parts: [{ file }] }));
+  await expect(readProject(manifest)).rejects.toMatchObject({ kind: 'refused', code });
 });
 
 test('a variable may be a bare number, unless JSON would change it', async () => {

@@ -146,7 +146,7 @@ function inBuiltin({ program, args }: Call, { scope }: Script): Bashism | null {
     return {
       what: '`source`',
       effect: NOT_FOUND,
-      edit: replaceMatch('Use . instead', /(?<=^\s*|[-;&|] +)source /, '. '),
+      edit: replaceMatch('Use . instead', /(?=source )(?<=^\s*|[-;&|] +)source /, '. '),
     };
   }
   if ((program === '[' || program === 'test') && args.includes('==')) {

@@ -76,7 +76,7 @@ export function parseScript(source: ScriptSource, around: Surroundings = TOP_LEV
 }
 
 /** The parser's work grows with the depth of substitutions, and with the here-documents that one line opens. */
-function isTooTangled(text: string): boolean {
+export function isTooTangled(text: string): boolean {
   let [depth, heredocs] = [0, 0];
   for (const [mark] of text.matchAll(/[$<>]\(|\$\{|[)}\n]|<<(?=[^<\n])/g)) {
     if (mark === '\n') heredocs = 0;
