@@ -1,6 +1,6 @@
 // Each kind of write that replaces something, against each way in which a write can fail.
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { TestContext } from 'vitest';
 import { settingsSchema } from '../../app/contract/documents.ts';
@@ -17,6 +17,8 @@ interface Write {
   act: (desk: Desk, path: string) => Promise<unknown>;
   /** Its content comes as a stream, into which the test cannot cut. */
   isStreamed?: boolean;
+  /** Any of the files may be the first to fail. */
+  isSeveral?: boolean;
 }
 
 // Longer than a block on any system, so that a disk can have room for a part of it.
@@ -85,6 +87,34 @@ const WRITES: Record<string, Write> = {
         }),
       ),
   },
+  "the user's file": {
+    files: { 'work/a.yaml': 'as it was' },
+    act: (desk, path) =>
+      inWindow(desk, (api) =>
+        api.files.save({ project: PROJECT, location: { kind: 'file', path }, overwrite: true }),
+      ),
+  },
+  // The manifest would fit, and must not get ahead of its part.
+  "the user's project": {
+    files: { 'work/a.yaml': 'as it was', 'work/firstboot.json': '{}' },
+    isSeveral: true,
+    act: (desk, path) =>
+      inWindow(desk, (api) =>
+        api.files.save({
+          project: PROJECT,
+          location: { kind: 'project', path: dirname(path) },
+          overwrite: true,
+        }),
+      ),
+  },
+  'an export of a run': {
+    files: { 'work/run.ndjson': 'an older export' },
+    act: (desk, path) =>
+      inWindow(desk, async (api) => {
+        const { id } = await api.runs.explain({ logs: [LOG] });
+        await api.share.save({ id, format: 'recording', isRedacted: false, path, overwrite: true });
+      }),
+  },
   'a saved log': {
     files: { 'work/output.log': 'an older log' },
     isStreamed: true,
@@ -120,7 +150,9 @@ describe.concurrent.each(Object.entries(WRITES))('%s', (_name, write) => {
       await cause();
       await expect(write.act(desk, path)).rejects.toMatchObject({
         code: 'system-error',
-        message: expect.stringContaining(`Cannot write ${path}: ${words}`),
+        message: expect.stringMatching(
+          `^Cannot write ${write.isSeveral ? `${folder}/\\S+` : path}: ${words}`,
+        ),
       });
       expect(filesIn(folder)).toEqual(before);
       await disk.mend();

@@ -111,3 +111,19 @@ test('spaces that a terminal adds to each line change nothing', async () => {
     { code: 'part-empty' },
   ]);
 });
+
+test.for([
+  ['a byte order mark', `\ufeff${SCRIPT}`],
+  ['base64', btoa(SCRIPT)],
+])('user-data with %s is blamed for that only if the logs complain of it', async ([, saved]) => {
+  expect(await causesOf([file('a.log', LOG), file('b.log', OUTPUT)], saved)).toMatchObject([
+    { code: 'command-failed', line: 2 },
+  ]);
+  const complaint =
+    "2026-01-01 10:00:00,000 - handlers[WARNING]: Unhandled non-multipart (text/x-not-multipart) userdata: 'b'x'...'\n";
+  const { start, state } = await explain(
+    [file('a.log', record(BANNER) + complaint + record(FINISHED))],
+    saved,
+  );
+  expect([state.outcome.verdict, start.payload]).toEqual(['failed', Buffer.from(saved).toString('base64')]);
+});

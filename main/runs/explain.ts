@@ -9,6 +9,9 @@ import { toStoredBytes, toStoredFile } from '../../app/run/stored-files.ts';
 import { secretValues } from '../../app/share/secret-variables.ts';
 import { TRACE_PREFIX } from '../../app/run/trace-records.ts';
 import { asBuffer, toText } from '../../app/userdata/bytes.ts';
+import { isGzip } from '../../app/userdata/encodings.ts';
+import { peel } from '../../app/userdata/layers.ts';
+import type { SourceFile } from '../../app/userdata/source.ts';
 import type { Home } from '../store/home.ts';
 import type { Recording } from '../store/recording.ts';
 import { beginRun } from './active-run.ts';
@@ -16,6 +19,8 @@ import { openSaved } from './explain-inputs.ts';
 import type { Saved, SavedFile } from './explain-inputs.ts';
 import { recordLog } from './record-log.ts';
 import { filesOfRun } from './run-files.ts';
+
+const IGNORED_SIGNS = ['Unhandled non-multipart', 'Unhandled unknown content-type', "codec can't decode"];
 
 export interface ExplainRequest {
   /** Logs, excerpts of them, or archives from `cloud-init collect-logs`. */
@@ -50,14 +55,25 @@ export async function recordExplanation(home: Home, request: ExplainRequest): Pr
   return run.recording;
 }
 
-function asItWasSent(userData: UserData, { pieces }: Saved): Promise<Assembly> {
-  const trace = pieces.some(
+function asItWasSent(userData: UserData, saved: Saved): Promise<Assembly> {
+  const trace = saved.pieces.some(
     ({ source, bytes }) => source === 'cloud-init' && asBuffer(bytes).includes(`\n${TRACE_PREFIX}`),
   );
   const { files, attachments = [], variables = {} } = userData;
   // Another tool sent a lone file as it is, and what a repair would mend may be the very cause.
   const isPlain = files.length === 1 && attachments.length === 0 && Object.keys(variables).length === 0;
-  return assemble(userData, { trace, verbatim: isPlain && !trace });
+  return assemble(userData, { trace, verbatim: isPlain && !trace && !wasUnwrapped(files[0], saved) });
+}
+
+/**
+ * cloud-init complains of a byte order mark or base64. If the logs do not, the file lost it on its way or gained
+ * it since, and taken as it is, it would hold no command that a failure could be put down to.
+ */
+function wasUnwrapped(file: SourceFile | undefined, { pieces, state }: Saved): boolean {
+  if (!file || isGzip(file.bytes) || peel(file.bytes, file.name).layers.length === 0) return false;
+  const held = state.get('user-data.txt');
+  if (held) return !asBuffer(held).equals(file.bytes);
+  return !pieces.some(({ bytes }) => IGNORED_SIGNS.some((sign) => asBuffer(bytes).includes(sign)));
 }
 
 function recordLogs(recording: Recording, { pieces }: Saved): void {

@@ -84,6 +84,15 @@ test('a recording that is cut short opens up to its last event, packed or not', 
   expect((await play(gzipSync(toLines(EVENTS)).subarray(0, 9000))).isCutShort).toBe(true);
 });
 
+test.each<[string, (text: string) => string | Buffer]>([
+  ['CRLF and a byte order mark', (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`],
+  ["PowerShell's UTF-16", (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+  ['no last line end', (text) => text.trimEnd()],
+  ['blank lines at its end', (text) => `${text}\n\n`],
+])('a recording that was saved with %s loses no event', async (_, save) => {
+  expect((await play(save(toLines(EVENTS)))).times).toHaveLength(EVENTS.length);
+});
+
 test.each([
   [
     'newer-format',

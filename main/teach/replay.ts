@@ -8,7 +8,9 @@ import { FirstbootError, messageOf, refused } from '../../app/errors.ts';
 import { Reel } from '../../app/replay/reel.ts';
 import type { EventOf, RunEvent } from '../../app/run/events.ts';
 import { toStoredBytes } from '../../app/run/stored-files.ts';
+import { asBuffer } from '../../app/userdata/bytes.ts';
 import { isGzip } from '../../app/userdata/encodings.ts';
+import { markLayer } from '../../app/userdata/layers.ts';
 import { readLimited } from '../inputs/read-file.ts';
 import { PRIVATE_FILE } from '../store/home.ts';
 import { Recording } from '../store/recording.ts';
@@ -40,7 +42,7 @@ export async function replayFile(path: string): Promise<Replay> {
 
 /** Someone else's recording is played from a copy outside the data folder, so it never becomes a run of ours. */
 export async function replayCopy({ name, bytes }: NamedBytes): Promise<Replay> {
-  const content = isGzip(bytes) ? await unpack(name, bytes) : bytes;
+  const content = asItWasWritten(isGzip(bytes) ? await unpack(name, bytes) : bytes);
   const folder = await mkdtemp(join(tmpdir(), 'firstboot-replay-'));
   const close = (): Promise<void> => rm(folder, { recursive: true, force: true });
   const copy = join(folder, 'recording.ndjson');
@@ -51,6 +53,19 @@ export async function replayCopy({ name, bytes }: NamedBytes): Promise<Replay> {
     await close();
     if (!(error instanceof FirstbootError)) throw cannot('write', copy, error);
     throw refused(error.code, error.message.replaceAll(copy, name));
+  }
+}
+
+/** PowerShell's `>` and editors add a byte order mark, and add or drop line ends after the verdict. */
+function asItWasWritten(saved: Uint8Array): Uint8Array[] {
+  const bytes = asBuffer(markLayer(saved)?.inner ?? saved);
+  const events = bytes.subarray(0, bytes.findLastIndex((byte) => byte > 32) + 1);
+  try {
+    JSON.parse(events.subarray(events.lastIndexOf(10) + 1).toString());
+    return [events, Buffer.from('\n')];
+  } catch {
+    // Its last line is cut short or damaged, which the reader tells apart.
+    return [bytes];
   }
 }
 
