@@ -35,7 +35,7 @@ test('a newcomer plays a recording, winds it, and then meets the goal of its les
   await expect(run.getByRole('button')).toHaveText([
     /^Launch the sample/,
     /^Play a recording/,
-    /^Attach to a host/,
+    /^Watch a host/,
   ]);
   await run.getByRole('button', { name: 'Play a recording' }).click();
   await page.getByRole('button', { name: 'The failure that says' }).click();

@@ -42,9 +42,9 @@ function AccountsDialog({ first, close }: { first: CloudForm; close: Close<never
       }
     >
       <p className="muted">
-        Those that a provider's own CLI or environment variables hold are found by themselves, and are only
-        read.
+        Firstboot finds the accounts in each provider's CLI and environment variables, and never changes them.
       </p>
+      {!value && !problem && <Notice tone="busy">Looking for accounts…</Notice>}
       {value && accounts.length === 0 && (
         <Notice tone="info">None was found. Sign in with a provider's CLI, or add one here.</Notice>
       )}
@@ -84,6 +84,7 @@ function AccountRow({ account, onRemoved }: { account: AccountView; onRemoved: (
         `Remove ${name}?`,
         'What was launched with it keeps running, and cannot be destroyed from here without it.',
         'Remove',
+        { destroys: true },
       ))
     )
       return;
@@ -97,10 +98,12 @@ function AccountRow({ account, onRemoved }: { account: AccountView; onRemoved: (
         <small className="clip" title={origin}>
           From {origin}
         </small>
-        {result.text && <p className="outcome">{result.text}</p>}
+        <p className="outcome" aria-live="polite">
+          {result.text}
+        </p>
       </div>
       {isTyped && <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => attempt(remove())} />}
-      <Button disabled={result.tone === 'busy'} onClick={test}>
+      <Button isBusy={result.tone === 'busy'} onClick={test}>
         Test
       </Button>
     </li>

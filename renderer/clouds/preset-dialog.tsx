@@ -126,7 +126,7 @@ function PresetDialog({
         </div>
       </div>
       {problem && !isLoading && <Notice tone="warning">{problem}</Notice>}
-      {!catalog && isLoading && <Notice tone="busy">Asking what there is to choose from.</Notice>}
+      {!catalog && isLoading && <Notice tone="busy">Asking what there is to choose from…</Notice>}
       {catalog && (
         <div className="pickers" aria-busy={isLoading}>
           <Picker

@@ -48,12 +48,14 @@ function SweepDialog({ close }: { close: Close<never> }): ReactNode {
       title="Sweep"
       isWide
       close={close}
-      {...(strays.length > 0 && { submit: { label, run: destroy, isDisabled: doomed.length === 0 } })}
+      {...(strays.length > 0 && {
+        submit: { label, run: destroy, destroys: true, isDisabled: doomed.length === 0 },
+      })}
     >
       <p className="muted">
         All that carries a Firstboot tag, whichever machine launched it. What has expired is ticked.
       </p>
-      {!value && !problem && <Notice tone="busy">Looking through every account and region.</Notice>}
+      {!value && !problem && <Notice tone="busy">Looking through every account and region…</Notice>}
       {value && strays.length === 0 && (
         <Notice tone={searched.length > 0 ? 'good' : 'info'}>
           {searched.length > 0
@@ -81,7 +83,7 @@ function SweepDialog({ close }: { close: Close<never> }): ReactNode {
           </li>
         ))}
       </ul>
-      {current && <Notice tone="busy">Destroying {current.id}, and waiting until it is gone.</Notice>}
+      {current && <Notice tone="busy">Destroying {current.id}, and waiting until it is gone…</Notice>}
       {[...problems, ...(problem ? [problem] : [])].map((text) => (
         <Notice key={text} tone="warning">
           {text}

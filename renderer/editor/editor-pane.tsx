@@ -1,6 +1,7 @@
 import { Binary, FolderOpen, Plus, Settings2 } from 'lucide-react';
+import { useEffect } from 'react';
 import type { ReactNode } from 'react';
-import { formatBytes } from '../../app/contract/wording.ts';
+import { formatBytes, plural } from '../../app/contract/wording.ts';
 import { activePart, addParts, changePart, useDocument } from '../document/store.ts';
 import type { Part } from '../document/store.ts';
 import { BYTE_ORDER_MARK, bytesOf, textOf } from '../document/text.ts';
@@ -13,9 +14,9 @@ import { useMaskedPart } from '../presenter/store.ts';
 import { usePreview } from '../preview/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { ask } from '../ui/dialog.tsx';
+import { listenForPaneKey } from '../ui/focus.ts';
 import { Tabs } from '../ui/tabs.tsx';
 import { attempt } from '../ui/toasts.tsx';
-import { ToneIcon } from '../ui/tone.tsx';
 import './editor.css';
 import { mountEditor } from './mount-editor.ts';
 import { PartDialog, unpackPart } from './part-dialog.tsx';
@@ -24,6 +25,7 @@ import { Problems } from './problems.tsx';
 export function EditorPane(): ReactNode {
   const part = useDocument(activePart);
   const masked = useMaskedPart(part?.key);
+  useEffect(listenForPaneKey, []);
   if (!part) return null;
   const text = textOf(part.bytes);
   return (
@@ -68,9 +70,9 @@ function PartTabs(): ReactNode {
     title: (
       <>
         {name}
-        {findings.some(({ file, severity }) => file === name && severity === 'error') && (
-          <ToneIcon tone="bad" label="has errors" />
-        )}
+        <ErrorCount
+          count={findings.filter(({ file, severity }) => file === name && severity === 'error').length}
+        />
       </>
     ),
   }));
@@ -81,6 +83,17 @@ function PartTabs(): ReactNode {
       selected={activeKey}
       onSelect={(key) => useDocument.setState({ activeKey: key })}
     />
+  );
+}
+
+/** A number, because a cross on a tab would be taken for the button that closes it. */
+function ErrorCount({ count }: { count: number }): ReactNode {
+  return (
+    count > 0 && (
+      <span className="badge bad" role="img" aria-label={plural(count, 'error')}>
+        {count}
+      </span>
+    )
   );
 }
 

@@ -4,6 +4,7 @@ import { usePreview } from '../preview/store.ts';
 import { causesInEditor } from '../runs/cause-places.ts';
 import type { PlacedCause } from '../runs/cause-places.ts';
 import { showInLog, useRuns } from '../runs/store.ts';
+import { PANE_KEY } from '../ui/focus.ts';
 import { MONO_FONT, followScheme } from '../ui/theme.ts';
 import { offerFixes, showFindings, wholeLine } from './markers.ts';
 import { PartModels } from './models.ts';
@@ -13,7 +14,7 @@ type Editor = monaco.editor.IStandaloneCodeEditor;
 
 const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
   model: null,
-  ariaLabel: 'User-data',
+  ariaLabel: `User-data. ${PANE_KEY} leaves the editor.`,
   automaticLayout: true,
   fixedOverflowWidgets: true,
   fontFamily: MONO_FONT,

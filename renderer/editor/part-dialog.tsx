@@ -64,6 +64,7 @@ export function PartDialog({ part, close }: { part: Part; close: Close<never> })
         `Remove ${part.name}?`,
         'Its unsaved changes are lost. A saved file stays on disk.',
         'Remove',
+        { destroys: true },
       ))
     )
       return;

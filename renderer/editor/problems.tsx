@@ -7,6 +7,7 @@ import { revealLine } from '../document/store.ts';
 import { applyFix } from '../document/text.ts';
 import { usePreview } from '../preview/store.ts';
 import { Button } from '../ui/button.tsx';
+import { PANE_KEY } from '../ui/focus.ts';
 import { Prose, ToneIcon } from '../ui/tone.tsx';
 
 const TONES = { error: 'bad', warning: 'warning', info: 'info' } as const;
@@ -49,7 +50,9 @@ export function Problems({ children }: { children: ReactNode }): ReactNode {
           )}
           {findings.length > 0 && (isOpen ? <ChevronDown /> : <ChevronUp />)}
         </button>
-        <span className="fill" />
+        <span className="fill spare">
+          <small className="way-out">{PANE_KEY} leaves the editor</small>
+        </span>
         {children}
       </div>
       {isOpen && findings.length > 0 && (
@@ -84,7 +87,10 @@ function Problem({ finding }: { finding: Finding }): ReactNode {
           icon={Wrench}
           title={fix.title}
           aria-label={`Fix: ${fix.title}`}
-          onClick={() => applyFix(finding)}
+          onClick={() => {
+            // The button goes with its problem, and the editor is where the fix is seen and undone.
+            if (applyFix(finding)) revealLine(file, line);
+          }}
         >
           Fix
         </Button>

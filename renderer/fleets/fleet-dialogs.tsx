@@ -45,7 +45,12 @@ function SeveralDialog({ asGroup, close }: { asGroup: boolean; close: Close<Seve
       </p>
       <div className="fields">
         <CountField label="How many" least={1} value={count} onChange={setCount} />
-        <CountField label="Steps on how many at once" least={1} value={parallel} onChange={setParallel} />
+        <CountField
+          label="How many run their steps at once"
+          least={1}
+          value={parallel}
+          onChange={setParallel}
+        />
       </div>
       <StepsEditor steps={steps} onChange={setSteps} isForGroup={asGroup} />
     </Dialog>

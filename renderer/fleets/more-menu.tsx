@@ -1,6 +1,6 @@
 import { Boxes, CopyPlus, Disc3, Ellipsis, FileCode2, Library } from 'lucide-react';
 import type { LucideIcon } from 'lucide-react';
-import { useId } from 'react';
+import { useId, useRef } from 'react';
 import type { ReactNode } from 'react';
 import { BAKING_PROVIDERS, CLOUD_IDS, GROUP_CLOUDS } from '../../app/contract/launch-terms.ts';
 import { requirePreset } from '../clouds/preset-dialog.tsx';
@@ -9,6 +9,7 @@ import { api } from '../connection/api.ts';
 import { saveAsFile } from '../files/save-as-file.ts';
 import { launchRequest } from '../launch/launch.ts';
 import { IconButton } from '../ui/button.tsx';
+import { moveAmongButtons } from '../ui/focus.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { askToBake, launchSeveral } from './fleet-dialogs.tsx';
 import './fleets.css';
@@ -62,6 +63,7 @@ const ITEMS: Item[] = [
 
 export function MoreMenu({ provider }: { provider: string }): ReactNode {
   const id = useId();
+  const menu = useRef<HTMLDivElement>(null);
   return (
     <>
       <IconButton
@@ -70,16 +72,27 @@ export function MoreMenu({ provider }: { provider: string }): ReactNode {
         className="button quiet icon more-button"
         popoverTarget={id}
       />
-      <div id={id} popover="auto" className="more-menu">
+      <div
+        ref={menu}
+        id={id}
+        popover="auto"
+        className="more-menu"
+        onToggle={({ newState }) =>
+          newState === 'open' && menu.current?.querySelector<HTMLElement>(':enabled')?.focus()
+        }
+      >
         {ITEMS.map(({ icon: Icon, label, providers, where, run }) => (
           <button
             key={label}
             type="button"
             className="item"
             disabled={!providers.includes(provider)}
-            popoverTarget={id}
-            popoverTargetAction="hide"
-            onClick={() => attempt(run(provider))}
+            onKeyDown={(event) => moveAmongButtons(event, ['ArrowUp', 'ArrowDown'])}
+            onClick={() => {
+              // That gives the focus back to the menu's button, for a dialog to return it to.
+              menu.current?.hidePopover();
+              attempt(run(provider));
+            }}
           >
             <Icon /> <span className="fill">{label}</span>
             {!providers.includes(provider) && <small>{where}</small>}

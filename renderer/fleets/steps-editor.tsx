@@ -39,7 +39,7 @@ export function StepsEditor({ steps, onChange, isForGroup }: Props): ReactNode {
     onChange([]);
   };
   return (
-    <div className="field">
+    <div className="field steps-editor">
       <span>Post-boot steps</span>
       <small>In order and as root, on each machine, once cloud-init has ended and before the checks.</small>
       {steps.map((step, index) => (

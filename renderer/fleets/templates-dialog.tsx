@@ -14,6 +14,7 @@ import { askToAttach } from '../runs/attach-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog, ask } from '../ui/dialog.tsx';
 import type { Close } from '../ui/dialog.tsx';
+import { Diff } from '../ui/diff.tsx';
 import { Field, Select, TextInput } from '../ui/fields.tsx';
 import type { Choice } from '../ui/fields.tsx';
 import { attempt, toast } from '../ui/toasts.tsx';
@@ -40,7 +41,6 @@ function TemplatesDialog({
     round,
   );
   const [failure, setFailure] = useState<string | null>(null);
-  // A toast would be behind this dialog.
   const act = (work: Promise<unknown>): void =>
     void work.then(
       () => setFailure(null),
@@ -79,7 +79,7 @@ function TemplatesDialog({
         </Button>
       }
     >
-      {!value && !problem && <Notice tone="busy">Asking the API.</Notice>}
+      {!value && !problem && <Notice tone="busy">Looking for groups and templates…</Notice>}
       {(problem ?? failure) && <Notice tone="bad">{problem ?? failure}</Notice>}
       {value && <h3>Groups</h3>}
       <ul className="rows" aria-label="Groups">
@@ -109,27 +109,13 @@ function TemplatesDialog({
   );
 }
 
-const LINE_TONES: Record<string, string> = { '+': 'good', '-': 'bad', '@': 'busy' };
-
 function DiffDialog({ diff: { id, patch }, close }: { diff: TemplateDiff; close: Close<never> }): ReactNode {
   return (
     <Dialog title={`From ${id} to the editor`} isWide close={close}>
       {patch === '' ? (
         <Notice tone="good">They have the same user-data.</Notice>
       ) : (
-        <pre className="code-block diff" data-testid="diff">
-          {patch
-            .trimEnd()
-            .split('\n')
-            .map((line, index) => (
-              <div
-                key={index}
-                className={LINE_TONES[line[0] ?? ''] ? `toned ${LINE_TONES[line[0] ?? '']}` : ''}
-              >
-                {line}
-              </div>
-            ))}
-        </pre>
+        <Diff lines={patch.trimEnd().split('\n')} />
       )}
     </Dialog>
   );

@@ -37,7 +37,7 @@ export function ImageFile(): ReactNode {
   const load = async (): Promise<string | null> => {
     const path = await pickPath('open', 'Load a sandbox image');
     if (!path) return null;
-    setStatus({ tone: 'busy', text: 'Loading.' });
+    setStatus({ tone: 'busy', text: 'Loading…' });
     return `Loaded ${(await api.images.load({ path })).join(' and ')}.`;
   };
   const isBusy = status?.tone === 'busy';

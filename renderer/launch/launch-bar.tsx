@@ -15,6 +15,7 @@ import type { Choice } from '../ui/fields.tsx';
 import { MODIFIER_KEY } from '../ui/theme.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { launch, launchProvider, useLaunch } from './launch.ts';
+import './launch.css';
 import { OptionsDialog } from './options-dialog.tsx';
 
 const PROVIDERS = Object.entries(info.carriers).map(([id, { label }]): Choice => [id, label]);
@@ -25,6 +26,7 @@ export function LaunchBar(): ReactNode {
   const isStarting = useLaunch((state) => state.isStarting);
   const preset = useClouds((state) => state.preset);
   const form = formOf(provider);
+  const isRehearsal = launchProvider(provider) !== provider;
   return (
     <>
       <div className="bar launch-bar">
@@ -42,13 +44,20 @@ export function LaunchBar(): ReactNode {
         />
         <MoreMenu provider={provider} />
         <Button
-          icon={Play}
+          icon={isRehearsal ? FlaskConical : Play}
           look="primary"
-          title={`${MODIFIER_KEY}Enter`}
-          disabled={isStarting}
+          aria-label={isRehearsal ? 'Try in the sandbox' : undefined}
+          title={`${isRehearsal ? 'Try in the sandbox' : 'Launch'} (${MODIFIER_KEY}Enter)`}
+          isBusy={isStarting}
           onClick={() => attempt(launch())}
         >
-          {launchProvider(provider) === provider ? 'Launch' : 'Try in the sandbox'}
+          {isRehearsal ? (
+            <span>
+              Try<span className="if-roomy"> in the sandbox</span>
+            </span>
+          ) : (
+            'Launch'
+          )}
         </Button>
       </div>
       {form && (

@@ -37,12 +37,12 @@ export function RelaunchBar(): ReactNode {
   return (
     <div className="bar tinted busy">
       <span className="fill" style={{ padding: 'var(--space-1)' }}>
-        Make your fix, then relaunch. The old instance is destroyed.
+        Make your fix. Relaunching destroys the old instance.
       </span>
       <Button
         icon={RotateCw}
         look="primary"
-        disabled={isStarting}
+        isBusy={isStarting}
         onClick={() => attempt(relaunch(replacing.provider))}
       >
         Relaunch

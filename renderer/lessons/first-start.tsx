@@ -26,7 +26,7 @@ const WAYS: { icon: LucideIcon; title: string; text: string; start: () => Promis
   },
   {
     icon: RadioTower,
-    title: 'Attach to a host',
+    title: 'Watch a host',
     text: 'Log in over SSH, and learn how its first boot went.',
     start: askToAttach,
   },

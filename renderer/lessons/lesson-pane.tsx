@@ -7,6 +7,7 @@ import { useIsPresenting } from '../presenter/store.ts';
 import { playRecording } from '../replay/store.ts';
 import { useRuns } from '../runs/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
+import { tabStopIfScrolling } from '../ui/focus.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { Prose, ToneIcon } from '../ui/tone.tsx';
 import './lessons.css';
@@ -46,7 +47,7 @@ function Lesson({ lesson }: { lesson: LessonWithProjects }): ReactNode {
   // In a low window the log needs the room, until there is something new to read.
   const isOpen = wantsText ?? (!hasRun || !isLow || showsHint || result === 'met');
   return (
-    <section className="lesson" aria-label="Lesson">
+    <section className="pane lesson" aria-label="Lesson">
       <div className="bar">
         <GraduationCap className="toned busy" />
         <h2 className="fill clip">{title}</h2>
@@ -57,7 +58,7 @@ function Lesson({ lesson }: { lesson: LessonWithProjects }): ReactNode {
             </>
           )}
         </output>
-        <Button icon={Target} disabled={result === 'booting'} onClick={() => attempt(tryGoal(lesson))}>
+        <Button icon={Target} isBusy={result === 'booting'} onClick={() => attempt(tryGoal(lesson))}>
           Boot and check
         </Button>
         {hasRecording && (
@@ -89,7 +90,7 @@ function Lesson({ lesson }: { lesson: LessonWithProjects }): ReactNode {
         <IconButton icon={X} label="Leave the lesson" onClick={leaveLesson} />
       </div>
       {isOpen && (
-        <div className="lesson-text scroll">
+        <div className="lesson-text scroll" ref={tabStopIfScrolling}>
           <p>
             <Prose text={text} />
           </p>

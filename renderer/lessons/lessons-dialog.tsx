@@ -8,6 +8,7 @@ import { playRecording } from '../replay/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Dialog, ask } from '../ui/dialog.tsx';
 import type { Close } from '../ui/dialog.tsx';
+import { Loading } from '../ui/empty.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { Notice, Prose } from '../ui/tone.tsx';
 import './lessons.css';
@@ -71,6 +72,7 @@ function LessonsDialog({ purpose, close }: { purpose: Purpose; close: Close<Choi
           {text}
         </Notice>
       ))}
+      {!value && !problem && <Loading>Reading the lessons…</Loading>}
       <ol aria-label="Lessons">
         {lessons.map(({ folder: lesson, title, goal, hasRecording }, index) => {
           const play = (): void => close(() => playRecording({ lesson }));

@@ -18,6 +18,8 @@ export interface Choices {
 }
 
 export interface LogState extends Choices {
+  /** Until it is, no rows does not mean that there are none. */
+  isMeasured: boolean;
   rowCount: number;
   /** The rows that are in memory, from `firstLoaded` on. */
   loaded: LogRow[];
@@ -55,6 +57,7 @@ export class LogStore {
       isRegex: false,
       unfolded: [],
       hidesRoutine: source === 'output',
+      isMeasured: false,
       rowCount: 0,
       loaded: [],
       firstLoaded: 0,
@@ -167,6 +170,6 @@ export class LogStore {
     const firstLoaded = Math.max(0, Math.floor(topNow()) - OVERSCAN_ROWS);
     const count = Math.ceil(this.state.getState().visibleRows) + 2 * OVERSCAN_ROWS;
     const loaded = await api.logs.read({ ...view, row: firstLoaded, count });
-    this.state.setState({ rowCount, loaded, firstLoaded, top: topNow() });
+    this.state.setState({ isMeasured: true, rowCount, loaded, firstLoaded, top: topNow() });
   }
 }

@@ -1,5 +1,13 @@
-import { ChevronDown, ChevronRight, CircleX, CornerLeftUp, TriangleAlert } from 'lucide-react';
-import { useEffect } from 'react';
+import {
+  ChevronDown,
+  ChevronRight,
+  CircleX,
+  CornerLeftUp,
+  ListFilter,
+  ScrollText,
+  TriangleAlert,
+} from 'lucide-react';
+import { useEffect, useRef } from 'react';
 import type { CSSProperties, ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { useShallow } from 'zustand/react/shallow';
@@ -10,6 +18,7 @@ import { formatPlace } from '../../app/contract/wording.ts';
 import type { Cause } from '../../app/run/events.ts';
 import { goToCause } from '../runs/cause-places.ts';
 import { useRuns } from '../runs/store.ts';
+import { Empty } from '../ui/empty.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { LogStore } from './log-store.ts';
 import type { LogState } from './log-store.ts';
@@ -43,12 +52,15 @@ export function LogViewer({ run, source }: { run: RunView; source: LogSource }):
   const upTo = run.isReplay && lines;
   const target = useRuns(({ logTarget }) => logTarget);
   const whyNoRows = useStore(store.state, whyFilteredOut);
+  const panel = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (bytes > 0) store.resize(upTo);
   }, [store, bytes, upTo]);
   useEffect(() => {
     if (target?.source !== source) return;
     store.reveal(target.line);
+    // The rows may still be on their way.
+    if (target.takesFocus) (panel.current?.querySelector<HTMLElement>('.log') ?? panel.current)?.focus();
     useRuns.setState({ logTarget: null });
   }, [store, source, target]);
 
@@ -70,10 +82,19 @@ export function LogViewer({ run, source }: { run: RunView; source: LogSource }):
     />
   );
   return (
-    <div className="pane fill" role="tabpanel" style={{ '--digits': String(lines).length } as CSSProperties}>
+    <div
+      className="pane fill"
+      ref={panel}
+      role="tabpanel"
+      aria-label={LABELS[source]}
+      tabIndex={-1}
+      style={{ '--digits': String(lines).length } as CSSProperties}
+    >
       <LogTools store={store} modules={modules} hasRoutine={source === 'output'} />
       {lines === 0 || whyNoRows ? (
-        <p className="empty">{lines === 0 ? whyEmpty(run, source) : whyNoRows}</p>
+        <Empty icon={lines === 0 ? ScrollText : ListFilter}>
+          {lines === 0 ? whyEmpty(run, source) : whyNoRows}
+        </Empty>
       ) : (
         <VirtualRows store={store} label={LABELS[source]} renderRow={renderRow} />
       )}
@@ -82,6 +103,7 @@ export function LogViewer({ run, source }: { run: RunView; source: LogSource }):
 }
 
 function whyFilteredOut({
+  isMeasured,
   rowCount,
   level,
   stage,
@@ -89,7 +111,7 @@ function whyFilteredOut({
   onlyMatches,
   hidesRoutine,
 }: LogState): string | null {
-  if (rowCount !== 0) return null;
+  if (!isMeasured || rowCount !== 0) return null;
   if (level !== 'debug' || stage || module || onlyMatches) return 'No line passes these filters.';
   return hidesRoutine ? 'The user-data has printed nothing.' : null;
 }

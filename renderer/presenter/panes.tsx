@@ -3,6 +3,8 @@ import type { ReactNode } from 'react';
 import { captionOf } from '../../app/contract/caption.ts';
 import { useDocument } from '../document/store.ts';
 import { useRuns } from '../runs/store.ts';
+import { Loading } from '../ui/empty.tsx';
+import { tabStopIfScrolling } from '../ui/focus.ts';
 import './presenter.css';
 import { PRESENTER_KEY, useIsPresenting, usePresenter } from './store.ts';
 
@@ -22,13 +24,13 @@ export function Caption(): ReactNode {
 
 /** Stands in for the editor, which has no way to show other text than it holds. */
 export function MaskedPart({ text }: { text: string | undefined }): ReactNode {
-  if (text === undefined) return <div className="fill" />;
+  if (text === undefined) return <Loading>Looking for secrets…</Loading>;
   return (
     <div className="pane fill">
       <p className="row muted masked-note">
         <EyeOff /> This part holds a secret, so it is masked and read-only.
       </p>
-      <ol className="fill scroll mono masked-part" data-testid="masked-part">
+      <ol className="fill scroll mono masked-part" data-testid="masked-part" ref={tabStopIfScrolling}>
         {text.split('\n', 5000).map((line, index) => (
           <li key={index}>{line}</li>
         ))}

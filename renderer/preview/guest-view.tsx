@@ -9,7 +9,7 @@ const SHOWN_CHARACTERS = 50_000;
 export function GuestView({ guest: { parts, yaml, overwritten, notes } }: { guest: Guest }): ReactNode {
   return (
     <div className="stack">
-      <table className="table">
+      <table className="table parts">
         <thead>
           <tr>
             <th>Part</th>

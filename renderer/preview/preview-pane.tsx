@@ -1,7 +1,9 @@
+import { Ban } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { WireView as Wire } from '../../app/contract/preview.ts';
 import { info } from '../connection/api.ts';
 import { LaunchBar, LaunchFlags } from '../launch/launch-bar.tsx';
+import { Empty, Loading } from '../ui/empty.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { Notice } from '../ui/tone.tsx';
 import { CloudsView } from './clouds-view.tsx';
@@ -23,7 +25,7 @@ export function PreviewPane(): ReactNode {
   const { view, preview } = usePreview();
   const { wire, guest, clouds, failure } = preview;
   return (
-    <section className="pane" aria-label="Preview">
+    <section className="pane preview" aria-label="Preview">
       <LaunchBar />
       <div className="stack encoding">
         {wire && <Encoding wire={wire} />}
@@ -36,11 +38,15 @@ export function PreviewPane(): ReactNode {
           selected={view}
           onSelect={(id) => usePreview.setState({ view: id })}
         />
-        <span className="fill" />
-        <LaunchFlags />
       </div>
-      <div className="fill scroll padded" role="tabpanel" tabIndex={0}>
-        {failure && <p className="muted">Nothing can be sent until that is mended.</p>}
+      <div
+        className="fill scroll padded"
+        role="tabpanel"
+        aria-label={VIEWS.find(({ id }) => id === view)?.title}
+        tabIndex={0}
+      >
+        {failure && <Empty icon={Ban}>Nothing can be sent until that is mended.</Empty>}
+        {!failure && !wire && <Loading>Encoding…</Loading>}
         {view === 'wire' && wire && <WireView wire={wire} />}
         {view === 'request' && wire && <RequestView wire={wire} />}
         {view === 'guest' && guest && <GuestView guest={guest} />}
@@ -56,12 +62,13 @@ function Encoding({ wire }: { wire: Wire }): ReactNode {
   return (
     <>
       <StepChain label="Steps from source to wire" steps={wire.steps} destination={wire.field} />
-      <div className="row">
+      <div className="row measure">
         <Meter {...wire} />
         <span className="muted size" data-testid="size">
           {describeSize(wire)}
           {countsBeforeBase64 && ', counted before base64'}
         </span>
+        <LaunchFlags />
       </div>
       {wire.refusal && <Notice tone="bad">{wire.refusal.message}</Notice>}
     </>

@@ -1,4 +1,4 @@
-import { Copy } from 'lucide-react';
+import { CloudOff, Copy } from 'lucide-react';
 import { useCallback } from 'react';
 import type { ReactNode } from 'react';
 import type { WireView } from '../../app/contract/preview.ts';
@@ -7,6 +7,7 @@ import { useAnswer } from '../clouds/use-answer.ts';
 import { api, info } from '../connection/api.ts';
 import { launchRequest } from '../launch/launch.ts';
 import { Button } from '../ui/button.tsx';
+import { Empty, Loading } from '../ui/empty.tsx';
 import { copyText } from '../ui/toasts.tsx';
 import { Notice } from '../ui/tone.tsx';
 
@@ -18,11 +19,11 @@ export function RequestView({ wire }: { wire: WireView }): ReactNode {
   const { label } = info.carriers[wire.provider];
   if (wire.provider === 'sandbox' || hasPreset) return <Request wire={wire} />;
   return (
-    <p className="muted">
+    <Empty icon={CloudOff}>
       {formOf(wire.provider)
         ? `Set up a preset for ${label}, and its create request shows here.`
         : `Firstboot encodes for ${label}, and does not launch there. The Wire tab has the value for its field.`}
-    </p>
+    </Empty>
   );
 }
 
@@ -34,7 +35,7 @@ function Request({ wire }: { wire: WireView }): ReactNode {
   );
   const { value, problem } = useAnswer(ask);
   if (problem) return <Notice tone="warning">{problem}</Notice>;
-  if (!value) return null;
+  if (!value) return <Loading>Building the request…</Loading>;
   const { method, url, headers = {}, body } = value.request;
   const head = [`${method} ${url}`, ...Object.entries(headers).map((header) => header.join(': '))];
   const shorten = (_key: string, field: unknown): unknown =>

@@ -83,7 +83,7 @@ export async function jumpTo({ position, log }: ReplayMark): Promise<void> {
   setPlaying(false);
   useReplay.setState(({ outline }) => ({ position, time: outline?.times[position] ?? 0 }));
   await reloadReplay();
-  if (log) showInLog(log.source, log.line);
+  if (log) showInLog(log.source, log.line, { takesFocus: false });
 }
 
 export async function reloadReplay(): Promise<void> {

@@ -12,6 +12,8 @@ import { useIsPresenting } from '../presenter/store.ts';
 import { ReplayBar } from '../replay/replay-bar.tsx';
 import { RunTools } from '../share/run-tools.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
+import { Loading } from '../ui/empty.tsx';
+import { catchLostFocus } from '../ui/focus.ts';
 import { Tabs } from '../ui/tabs.tsx';
 import { MODIFIER_KEY } from '../ui/theme.ts';
 import { attempt, copyText } from '../ui/toasts.tsx';
@@ -37,10 +39,11 @@ export function RunPane(): ReactNode {
   const isLoading = useRuns(({ selectedId }) => selectedId !== null);
   const isFirstStart = useRuns(({ runs }) => runs.length === 0);
   return (
-    <section className="pane" aria-label="Run">
+    <section className="pane" aria-label="Run" ref={catchLostFocus}>
       <ReplayBar />
       {run?.fleetView && <FleetPane key={run.id} run={run} fleet={run.fleetView} />}
       {run && !run.fleetView && <Run key={run.id} run={run} />}
+      {!run && isLoading && <Loading>Opening the run…</Loading>}
       {!run && !isLoading && (isFirstStart ? <FirstStart /> : <NoRun />)}
     </section>
   );

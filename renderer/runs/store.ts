@@ -20,7 +20,7 @@ interface RunsState {
   /** Null until the user chooses, so that the tab with something to show comes up. */
   tab: RunTab | null;
   /** A line that the log viewer is asked to show. */
-  logTarget: { source: LogSource; line: number } | null;
+  logTarget: { source: LogSource; line: number; takesFocus: boolean } | null;
 }
 
 const UNSELECTED = { selectedId: null, run: null, sources: [], tab: null, logTarget: null };
@@ -50,7 +50,10 @@ export function selectRun(id: string | null): void {
     useRuns.setState({ run });
     if (isNewlyJudged && !launchedSources.has(id)) attempt(loadSources());
   };
-  attempt(keepPolling((tag) => api.runs.follow({ id, tag }, { signal }), onRun, signal));
+  const polling = keepPolling((tag) => api.runs.follow({ id, tag }, { signal }), onRun, signal);
+  attempt(polling);
+  // A run that cannot be opened must not look as if it were still loading.
+  polling.catch(() => useRuns.getState().run ?? selectRun(null));
 }
 
 export function followRunList(): void {
@@ -65,8 +68,8 @@ export function followRunList(): void {
   attempt(keepPolling((tag) => api.runs.list({ tag }), onList));
 }
 
-export function showInLog(source: LogSource, line: number): void {
-  useRuns.setState({ tab: source, logTarget: { source, line } });
+export function showInLog(source: LogSource, line: number, { takesFocus = true } = {}): void {
+  useRuns.setState({ tab: source, logTarget: { source, line, takesFocus } });
 }
 
 export async function destroyInstance(id: string): Promise<void> {

@@ -1,8 +1,10 @@
+import { ChartGantt } from 'lucide-react';
 import { useState } from 'react';
 import type { ReactNode } from 'react';
 import { STAGE_LABELS } from '../../app/contract/run-terms.ts';
 import { formatDuration } from '../../app/contract/wording.ts';
 import type { Span } from '../../app/run/log-digest.ts';
+import { Empty } from '../ui/empty.tsx';
 import { Check } from '../ui/fields.tsx';
 import { ToneIcon } from '../ui/tone.tsx';
 import { showInLog } from './store.ts';
@@ -16,11 +18,11 @@ export function formatMilliseconds(milliseconds: number): string {
 export function Timeline({ boots }: { boots: Span[][] }): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   if (boots.length === 0)
-    return <p className="empty">Stages and modules appear once cloud-init.log has been read.</p>;
+    return <Empty icon={ChartGantt}>Stages and modules appear once cloud-init.log has been read.</Empty>;
   const isNotable = ({ module, startedAt, endedAt, hasFailed }: Span): boolean =>
     showsAll || module === null || hasFailed || endedAt === null || endedAt - startedAt >= BRIEF_MS;
   return (
-    <div className="fill scroll padded stack" role="tabpanel">
+    <div className="fill scroll padded stack" role="tabpanel" aria-label="Timeline">
       {boots.map((spans, index) => (
         <section key={index}>
           {boots.length > 1 && <h3>Boot {index + 1}</h3>}

@@ -9,7 +9,7 @@ import { formatMilliseconds } from './timeline.tsx';
 
 export function Trace({ entries }: { entries: TraceEntry[] }): ReactNode {
   return (
-    <div className="fill scroll padded" role="tabpanel">
+    <div className="fill scroll padded" role="tabpanel" aria-label="Trace">
       <table className="table trace">
         <thead>
           <tr>

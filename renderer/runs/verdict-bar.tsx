@@ -10,6 +10,7 @@ import { fixAndRelaunch } from '../launch/relaunch.tsx';
 import { useReplay } from '../replay/store.ts';
 import { Button } from '../ui/button.tsx';
 import { confirm } from '../ui/dialog.tsx';
+import { tabStopIfScrolling } from '../ui/focus.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { Prose, ToneIcon, toneClass } from '../ui/tone.tsx';
 import { goToCause } from './cause-places.ts';
@@ -27,13 +28,17 @@ export function VerdictBar({ run }: { run: RunView }): ReactNode {
   return (
     <div className={`verdict-bar tinted ${toneClass(tone)}`}>
       <ToneIcon tone={tone} />
-      {isWaiting ? (
-        <Waiting run={run} tally={run.fleetView && tallyOf(run.fleetView)} />
-      ) : (
-        <output className="fill scroll" data-testid="verdict">
-          <strong className="toned">{status.label}</strong> · <Prose text={explain(run)} />
-        </output>
-      )}
+      {isWaiting && <Waiting run={run} tally={run.fleetView && tallyOf(run.fleetView)} />}
+      {/* It is there all along, because a screen reader announces only the changes of a region that it knows. */}
+      <output className={isWaiting ? 'unseen' : 'fill scroll'} ref={isWaiting ? null : tabStopIfScrolling}>
+        {isWaiting ? (
+          run.wait && WAIT_LABELS[run.wait.name]
+        ) : (
+          <span data-testid="verdict">
+            <strong className="toned">{status.label}</strong> · <Prose text={explain(run)} />
+          </span>
+        )}
+      </output>
       <Actions run={run} />
     </div>
   );
@@ -44,7 +49,7 @@ function Waiting({ run, tally }: { run: RunView; tally: string | null }): ReactN
   const [clock, played] = [useNow(500), useReplay(({ time }) => time)];
   const now = isReplay ? startedAt + played : clock;
   return (
-    <p className="fill clip" title={wait?.hint} data-testid="waiting">
+    <p className="fill waiting" title={wait?.hint} data-testid="waiting">
       <strong>{wait ? WAIT_LABELS[wait.name] : tally ? 'Watching' : 'Starting'}</strong>{' '}
       {wait && (
         <>
@@ -127,7 +132,7 @@ function Actions({ run }: { run: RunView }): ReactNode {
         <Button
           icon={Trash2}
           look="danger"
-          disabled={isDestroying}
+          isBusy={isDestroying}
           onClick={() => attempt(destroyInstance(id))}
         >
           {isDestroying ? 'Destroying…' : 'Destroy'}
@@ -148,6 +153,7 @@ async function forget({ id, name }: RunView): Promise<void> {
       `Delete the recording of ${name}?`,
       'Its logs and its verdict are gone for good.',
       'Delete',
+      { destroys: true },
     ))
   )
     return;

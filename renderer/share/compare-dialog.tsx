@@ -10,13 +10,13 @@ import { useRuns } from '../runs/store.ts';
 import { formatMilliseconds } from '../runs/timeline.tsx';
 import { Dialog, ask } from '../ui/dialog.tsx';
 import type { Close } from '../ui/dialog.tsx';
+import { Diff } from '../ui/diff.tsx';
 import { Field, Select } from '../ui/fields.tsx';
 import type { Choice } from '../ui/fields.tsx';
 import { Notice, Prose, ToneIcon } from '../ui/tone.tsx';
 import './share.css';
 
 const BRIEF_MS = 10;
-const LINE_LOOKS: Record<string, string> = { '+': 'tinted good', '-': 'tinted bad', '@': 'muted' };
 
 export async function askToCompare(run: RunView): Promise<void> {
   const others = useRuns.getState().runs.filter(({ id }) => id !== run.id);
@@ -50,7 +50,8 @@ function CompareDialog({ run: { id, name }, others, first, close }: Props): Reac
       <Field label="With">
         <Select value={otherId} choices={choices} onChange={setOtherId} />
       </Field>
-      {problem ? <Notice tone="bad">{problem}</Notice> : value && <Differences {...value} />}
+      {problem && <Notice tone="bad">{problem}</Notice>}
+      {value ? <Differences {...value} /> : !problem && <Notice tone="busy">Comparing…</Notice>}
     </Dialog>
   );
 }
@@ -67,13 +68,7 @@ function Differences({ runs, files, modules }: Comparison): ReactNode {
       {files.map(({ name, lines }, index) => (
         <section key={index} className="field" aria-label={`Changes in ${name}`}>
           <h3>{name}, from the other run (−) to this one (+)</h3>
-          <pre className="code-block diff">
-            {lines.map((line, at) => (
-              <div key={at} className={LINE_LOOKS[line.charAt(0)]}>
-                {line}
-              </div>
-            ))}
-          </pre>
+          <Diff lines={lines} />
         </section>
       ))}
       {notable.length > 0 && (

@@ -53,7 +53,7 @@ export function ClearHistory(): ReactNode {
 async function clearHistory(): Promise<void> {
   const text =
     'The recordings of all past runs are gone for good. A run stays if it is being watched or its instance exists.';
-  if (!(await confirm('Delete the history?', text, 'Delete'))) return;
+  if (!(await confirm('Delete the history?', text, 'Delete', { destroys: true }))) return;
   const { run } = useRuns.getState();
   if (!run?.exists && (run?.isReplay || run?.phase !== 'watching')) selectRun(null);
   toast('good', `Deleted ${plural(await api.history.clear(), 'recording')}.`);

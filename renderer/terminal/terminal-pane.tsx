@@ -1,11 +1,14 @@
 import { FitAddon } from '@xterm/addon-fit';
 import { Terminal } from '@xterm/xterm';
 import '@xterm/xterm/css/xterm.css';
+import { SquareTerminal } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import type { ReactNode } from 'react';
 import { api, messageOf } from '../connection/api.ts';
 import { bytesOf } from '../document/text.ts';
 import { Button } from '../ui/button.tsx';
+import { Empty } from '../ui/empty.tsx';
+import { PANE_KEY } from '../ui/focus.ts';
 import { MONO_FONT, followScheme, tokenColour } from '../ui/theme.ts';
 import { attempt } from '../ui/toasts.tsx';
 import './terminal.css';
@@ -19,11 +22,13 @@ interface Props {
 export function TerminalPane({ runId, isAvailable, isShown }: Props): ReactNode {
   const [logins, setLogins] = useState(0);
   return (
-    <div className="fill terminal-pane" role="tabpanel" hidden={!isShown}>
+    <div className="fill terminal-pane" role="tabpanel" aria-label="Terminal" hidden={!isShown}>
       {isAvailable ? (
         <Shell key={logins} runId={runId} onReconnect={() => setLogins(logins + 1)} />
       ) : (
-        <p className="empty">A terminal needs an instance that exists and a login that has worked.</p>
+        <Empty icon={SquareTerminal}>
+          A terminal needs an instance that exists and a login that has worked.
+        </Empty>
       )}
     </div>
   );
@@ -49,6 +54,7 @@ function Shell({ runId, onReconnect }: { runId: string; onReconnect: () => void 
         </div>
       )}
       <div className="fill screen" ref={screen} />
+      <small className="way-out">{PANE_KEY} leaves the terminal</small>
     </div>
   );
 }
@@ -74,7 +80,9 @@ function createTerminal(container: HTMLElement, signal: AbortSignal): Terminal {
   }, signal);
   terminal.open(container);
   fit.fit();
-  terminal.focus();
+  terminal.textarea?.setAttribute('aria-label', `Terminal. ${PANE_KEY} leaves it.`);
+  // The arrow keys pass this tab on their way to others.
+  if (!document.activeElement?.matches('[role=tab]:focus-visible')) terminal.focus();
   const observer = new ResizeObserver(() => container.clientHeight > 0 && fit.fit());
   observer.observe(container);
   signal.addEventListener('abort', () => {

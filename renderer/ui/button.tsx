@@ -1,15 +1,25 @@
+import { LoaderCircle } from 'lucide-react';
 import type { LucideIcon } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 
 interface Props extends ComponentProps<'button'> {
   icon?: LucideIcon | undefined;
-  look?: 'primary' | 'danger' | 'quiet' | undefined;
+  look?: 'primary' | 'danger' | 'primary danger' | 'quiet' | undefined;
 }
 
-export function Button({ icon: Icon, look, children, ...rest }: Props): ReactNode {
+const BUSY: ComponentProps<'button'> = { 'aria-disabled': true, onClick: (event) => event.preventDefault() };
+
+/** A busy button ignores clicks. Unlike a disabled one, it keeps the focus. */
+export function Button({
+  icon: Icon,
+  look,
+  isBusy,
+  children,
+  ...rest
+}: Props & { isBusy?: boolean }): ReactNode {
   return (
-    <button type="button" className={`button ${look ?? ''}`} {...rest}>
-      {Icon && <Icon />}
+    <button type="button" className={`button ${look ?? ''}`} {...rest} {...(isBusy && BUSY)}>
+      {isBusy ? <LoaderCircle className="spin" /> : Icon && <Icon />}
       {children}
     </button>
   );

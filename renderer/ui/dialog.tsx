@@ -1,8 +1,11 @@
+import { Eye } from 'lucide-react';
 import { Fragment, useEffect, useId, useRef, useState } from 'react';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
 import { messageOf } from '../connection/api.ts';
 import { Button } from './button.tsx';
+import { tabStopIfScrolling } from './focus.ts';
+import { hostToasts } from './toasts.tsx';
 import { Notice, Prose } from './tone.tsx';
 
 /** Null means that the user backed out. */
@@ -26,9 +29,14 @@ export function isDialogOpen(): boolean {
   return useDialogs.getState().open.length > 0;
 }
 
-export async function confirm(title: string, text: string, yes: string): Promise<boolean> {
+export async function confirm(
+  title: string,
+  text: string,
+  yes: string,
+  { destroys = false } = {},
+): Promise<boolean> {
   const answer = await ask<true>((close) => (
-    <Dialog title={title} close={close} submit={{ label: yes, run: () => close(true) }}>
+    <Dialog title={title} close={close} submit={{ label: yes, run: () => close(true), destroys }}>
       {text.split('\n').map((paragraph, index) => (
         <p key={index} style={{ overflowWrap: 'anywhere' }}>
           <Prose text={paragraph} />
@@ -47,7 +55,7 @@ interface Props {
   title: string;
   close: Close<never>;
   /** If `run` throws, the dialog stays open and shows why. */
-  submit?: { label: string; run: () => unknown; isDisabled?: boolean };
+  submit?: { label: string; run: () => unknown; isDisabled?: boolean; destroys?: boolean };
   /** Further buttons, at the start of the footer. */
   extras?: ReactNode;
   isWide?: boolean;
@@ -59,10 +67,16 @@ export function Dialog({ title, close, submit, extras, isWide, children }: Props
   const titleId = useId();
   const [failure, setFailure] = useState<string | null>(null);
   const [isBusy, setIsBusy] = useState(false);
+  const [showsFields, setShowsFields] = useState(false);
   useEffect(() => {
+    const dialog = element.current as HTMLDialogElement;
     const opener = document.activeElement as HTMLElement | null;
-    element.current?.showModal();
-    return () => opener?.focus();
+    dialog.showModal();
+    const releaseToasts = hostToasts(dialog);
+    return () => {
+      releaseToasts();
+      opener?.focus();
+    };
   }, []);
 
   const run = async (): Promise<void> => {
@@ -80,6 +94,7 @@ export function Dialog({ title, close, submit, extras, isWide, children }: Props
       ref={element}
       className={`dialog ${isWide ? 'wide' : ''}`}
       aria-labelledby={titleId}
+      data-shows-fields={showsFields}
       onClose={() => close(null)}
     >
       <form
@@ -89,13 +104,31 @@ export function Dialog({ title, close, submit, extras, isWide, children }: Props
         }}
       >
         <h2 id={titleId}>{title}</h2>
-        <div className="stack dialog-body">{children}</div>
+        <div className="stack dialog-body" ref={tabStopIfScrolling}>
+          {children}
+        </div>
         {failure && <Notice tone="bad">{failure}</Notice>}
         <footer className="row">
-          {extras && <div className="row fill">{extras}</div>}
+          <div className="row fill">
+            {extras}
+            <Button
+              icon={Eye}
+              className="button quiet show-fields"
+              title="Presenter mode masks what is typed here"
+              aria-pressed={showsFields}
+              onClick={() => setShowsFields(!showsFields)}
+            >
+              Show the fields
+            </Button>
+          </div>
           <Button onClick={() => close(null)}>{submit ? 'Cancel' : 'Close'}</Button>
           {submit && (
-            <Button type="submit" look="primary" disabled={isBusy || submit.isDisabled}>
+            <Button
+              type="submit"
+              look={submit.destroys ? 'primary danger' : 'primary'}
+              isBusy={isBusy}
+              disabled={submit.isDisabled}
+            >
               {submit.label}
             </Button>
           )}

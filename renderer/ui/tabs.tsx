@@ -1,4 +1,5 @@
 import type { KeyboardEvent, ReactNode } from 'react';
+import { moveAmongButtons } from './focus.ts';
 
 interface Props<Id> {
   label: string;
@@ -7,19 +8,14 @@ interface Props<Id> {
   onSelect: (id: Id) => void;
 }
 
-const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
-
 export function Tabs<Id extends string | number>({ label, tabs, selected, onSelect }: Props<Id>): ReactNode {
-  const move = ({ key, currentTarget }: KeyboardEvent, from: number): void => {
-    const index = (from + (STEPS[key] ?? Number.NaN) + tabs.length) % tabs.length;
-    const tab = tabs[index];
-    if (!tab) return;
-    onSelect(tab.id);
-    (currentTarget.parentElement?.children[index] as HTMLElement | undefined)?.focus();
+  const move = (event: KeyboardEvent<HTMLButtonElement>): void => {
+    const tab = tabs[moveAmongButtons(event, ['ArrowLeft', 'ArrowRight']) ?? -1];
+    if (tab) onSelect(tab.id);
   };
   return (
     <div className="tabs" role="tablist" aria-label={label}>
-      {tabs.map(({ id, title }, index) => (
+      {tabs.map(({ id, title }) => (
         <button
           key={id}
           type="button"
@@ -27,7 +23,7 @@ export function Tabs<Id extends string | number>({ label, tabs, selected, onSele
           aria-selected={id === selected}
           tabIndex={id === selected ? 0 : -1}
           onClick={() => onSelect(id)}
-          onKeyDown={(event) => move(event, index)}
+          onKeyDown={move}
         >
           {title}
         </button>

@@ -1,5 +1,6 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { createPortal } from 'react-dom';
 import { create } from 'zustand';
 import { messageOf, useConnection } from '../connection/api.ts';
 import { IconButton } from './button.tsx';
@@ -13,7 +14,7 @@ interface Toast {
 
 const SHOWN_MS = 4000;
 const MOST_SHOWN = 4;
-const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
+const useToasts = create<{ toasts: Toast[]; hosts: HTMLElement[] }>(() => ({ toasts: [], hosts: [] }));
 
 /** Bad news and warnings stay until they are dismissed. */
 export function toast(tone: Tone, text: string): void {
@@ -39,14 +40,20 @@ export function clearToasts(): void {
   useToasts.setState({ toasts: [] });
 }
 
+/** Outside a modal dialog a toast would be dimmed and out of reach. Gives the function that ends this. */
+export function hostToasts(dialog: HTMLElement): () => void {
+  useToasts.setState(({ hosts }) => ({ hosts: [...hosts, dialog] }));
+  return () => useToasts.setState(({ hosts }) => ({ hosts: hosts.filter((other) => other !== dialog) }));
+}
+
 function dismiss(gone: Toast): void {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((other) => other !== gone) }));
 }
 
 export function Toasts(): ReactNode {
-  const { toasts } = useToasts();
-  return (
-    <div className="toasts stack">
+  const { toasts, hosts } = useToasts();
+  return createPortal(
+    <div className="toasts stack" aria-live="polite">
       {toasts.map((shown) => (
         <Notice
           key={shown.text}
@@ -56,6 +63,7 @@ export function Toasts(): ReactNode {
           {shown.text}
         </Notice>
       ))}
-    </div>
+    </div>,
+    hosts.at(-1) ?? document.body,
   );
 }
