@@ -80,12 +80,13 @@ function complete(draft: Draft, followsHeredocs: boolean): Script[] {
   const script: Script = { ...draft, isShell, isUnread: isShell && isTooTangled(draft.text), commands: [] };
   if (!isShell || script.isUnread) return [script];
   const { commands, writtenFiles } = readShell(draft.text);
-  script.commands = commands.map((command) => ({
-    ...command,
-    text: command.text.replaceAll(TEMPLATE_VALUE, '{{ … }}'),
-    script,
-    place: draft.placeOf(command.line),
-  }));
+  script.commands = commands.map((command) =>
+    Object.assign(command, {
+      text: command.text.replaceAll(TEMPLATE_VALUE, '{{ … }}'),
+      script,
+      place: draft.placeOf(command.line),
+    }),
+  );
   const inner = (followsHeredocs ? writtenFiles : []).flatMap(({ path, text, line }) =>
     complete(
       writtenFile(path, text, (inside) => draft.placeOf(line + (inside ?? 1) - 1)),

@@ -85,15 +85,21 @@ interface Reading {
 
 function readCommand(
   node: Command,
-  { inLoop: _inLoop, ...context }: Context,
+  { isHandled, isFatal, isMasked, isBackground, inFunction, statementOffset }: Context,
   { shell, text, lineAt, depth }: Reading,
 ): void {
   const call = toCall(node, TOP_LEVEL);
   const { program = '', name = '', args = [], wrappers = [] } = call ?? {};
   const [line, lastLine] = [lineAt(node.pos), lineAt(Math.max(node.pos, node.end - 1))];
   const written = text.slice(node.pos, node.end);
+  // Field by field: a spread that is added to makes an object several times as large, and there may be a million.
   shell.commands.push({
-    ...context,
+    isHandled,
+    isFatal,
+    isMasked,
+    isBackground,
+    inFunction,
+    statementOffset,
     isUnderErrexit: false,
     program,
     name,
@@ -122,11 +128,14 @@ function readCommand(
   for (const inner of readShell(argument ?? start.text, depth + 1).commands) {
     shell.commands.push({
       ...inner,
-      ...context,
+      isFatal,
+      isBackground,
+      inFunction,
+      statementOffset,
       offset: start.pos + inner.offset,
       line: inner.line + shift,
       lastLine: inner.lastLine + shift,
-      isHandled: context.isHandled || inner.isHandled,
+      isHandled: isHandled || inner.isHandled,
       isMasked: true,
     });
   }

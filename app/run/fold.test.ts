@@ -43,3 +43,12 @@ test('trace records become entries in the lines of the saved file', () => {
   const ended = log(`${head}Unexpected error while running command.\nExit code: 7\n`);
   expect(run([running, ended], files).trace[1].exitCode).toBe(7);
 });
+
+test('notes and members cannot pile up in one run, where each event would copy them all', () => {
+  const events = Array.from({ length: 1000 }, (_, index) => [
+    { type: 'note', code: `code-${index}`, message: '' },
+    { type: 'member', id: `member-${index}` },
+  ]);
+  const { notes, members, outcome } = run([{ type: 'verdict', notes: [] }, ...events.flat()]);
+  expect([notes.length, outcome.notes.length, members.length]).toEqual([200, 201, 0]);
+});

@@ -27,6 +27,9 @@ import type { PlacedPoint, TraceEntry } from './trace-entries.ts';
 
 export type { TraceEntry } from './trace-entries.ts';
 
+// Far more than a run makes. Each event copies the list, and a recording may come from anywhere.
+const MAX_NOTES = 200;
+
 export interface RunState {
   id: string;
   name: string;
@@ -189,10 +192,18 @@ function changes(state: RunState, event: RunEvent): Partial<RunState> {
     case 'saved-logs':
       return { isFromSavedLogs: true };
     case 'note': {
-      const notes = [...state.notes.filter(({ code }) => code !== event.code), fields(event)];
+      const notes = [...state.notes.filter(({ code }) => code !== event.code), fields(event)].slice(
+        -MAX_NOTES,
+      );
       // Such as what a destroy had to leave. It joins the verdict's notes, and changes nothing else of it.
       const late = { ...fields(event), file: null, line: null, evidence: '', fix: null, log: null };
-      return { notes, outcome: state.outcome && { ...state.outcome, notes: [...state.outcome.notes, late] } };
+      return {
+        notes,
+        outcome: state.outcome && {
+          ...state.outcome,
+          notes: [...state.outcome.notes.slice(0, MAX_NOTES), late],
+        },
+      };
     }
     case 'cloud-init': {
       // A later clean boot does not erase what an earlier one reported.
@@ -215,11 +226,11 @@ function changes(state: RunState, event: RunEvent): Partial<RunState> {
       };
     }
     case 'member':
-      return { members: withMember(state.members, event) };
+      return state.kind === 'run' ? {} : { members: withMember(state.members, event) };
     case 'group':
       return { group: withGroup(state.group, event) };
     case 'template':
-      return { templates: [...state.templates, fields(event)] };
+      return state.kind === 'run' ? {} : { templates: [...state.templates, fields(event)] };
     case 'baked':
       return { baked: fields(event), wait: null };
     case 'check':
