@@ -1,5 +1,4 @@
 import { Binary, FolderOpen, Plus, Settings2 } from 'lucide-react';
-import { useEffect } from 'react';
 import type { ReactNode } from 'react';
 import { formatBytes, plural } from '../../app/contract/wording.ts';
 import { activePart, addParts, changePart, useDocument } from '../document/store.ts';
@@ -14,7 +13,6 @@ import { useMaskedPart } from '../presenter/store.ts';
 import { usePreview } from '../preview/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { ask } from '../ui/dialog.tsx';
-import { listenForPaneKey } from '../ui/focus.ts';
 import { Tabs } from '../ui/tabs.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import './editor.css';
@@ -25,7 +23,6 @@ import { Problems } from './problems.tsx';
 export function EditorPane(): ReactNode {
   const part = useDocument(activePart);
   const masked = useMaskedPart(part?.key);
-  useEffect(listenForPaneKey, []);
   if (!part) return null;
   const text = textOf(part.bytes);
   return (

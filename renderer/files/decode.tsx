@@ -12,6 +12,7 @@ import { Dialog, ask } from '../ui/dialog.tsx';
 import type { Close } from '../ui/dialog.tsx';
 import { Field, TextArea } from '../ui/fields.tsx';
 import { Notice } from '../ui/tone.tsx';
+import { tabStopIfScrolling } from '../ui/focus.ts';
 import { replaceDocument } from './open.tsx';
 
 const SHOWN_CHARACTERS = 2000;
@@ -91,7 +92,7 @@ function Layers({ layers, problems, files }: DecodedView): ReactNode {
           <h3>
             {name} · {formatBytes(bytes.length)}
           </h3>
-          <pre className="code-block decoded-text">
+          <pre className="code-block decoded-text" ref={tabStopIfScrolling}>
             {isPresenting
               ? 'Hidden in presenter mode.'
               : (textOf(bytes)?.slice(0, SHOWN_CHARACTERS) ?? 'Not text.')}

@@ -13,7 +13,8 @@ export async function saveAsFile(
   if (!path) return false;
   const isSaved =
     (await write(path, info.hasNativeDialogs)) ||
-    ((await confirm('Replace it?', `${path} exists.`, 'Replace')) && (await write(path, true)));
+    ((await confirm('Replace it?', `${path} exists.`, 'Replace', { destroys: true })) &&
+      (await write(path, true)));
   if (isSaved) toast('good', `Saved ${path}.`);
   return isSaved;
 }

@@ -34,7 +34,7 @@ async function saveTo(location: Location, overwrite: boolean): Promise<boolean> 
   const conflicts = await write(location, overwrite).finally(() => useDocument.setState({ isSaving: false }));
   if (conflicts.length === 0) return true;
   const text = `What is on disk is not what Firstboot last read or wrote:\n${conflicts.join('\n')}`;
-  return (await confirm('Replace it?', text, 'Replace')) && saveTo(location, true);
+  return (await confirm('Replace it?', text, 'Replace', { destroys: true })) && saveTo(location, true);
 }
 
 /** Gives the files that are in the way. */

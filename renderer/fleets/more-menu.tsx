@@ -3,17 +3,13 @@ import type { LucideIcon } from 'lucide-react';
 import { useId, useRef } from 'react';
 import type { ReactNode } from 'react';
 import { BAKING_PROVIDERS, CLOUD_IDS, GROUP_CLOUDS } from '../../app/contract/launch-terms.ts';
-import { requirePreset } from '../clouds/preset-dialog.tsx';
-import { useClouds } from '../clouds/store.ts';
-import { api } from '../connection/api.ts';
-import { saveAsFile } from '../files/save-as-file.ts';
-import { launchRequest } from '../launch/launch.ts';
 import { IconButton } from '../ui/button.tsx';
 import { moveAmongButtons } from '../ui/focus.ts';
 import { attempt } from '../ui/toasts.tsx';
+import { exportTerraform } from './export-terraform.ts';
 import { askToBake, launchSeveral } from './fleet-dialogs.tsx';
 import './fleets.css';
-import { showTemplates } from './templates-dialog.tsx';
+import { browseGroups } from './templates-dialog.tsx';
 
 interface Item {
   icon: LucideIcon;
@@ -43,7 +39,7 @@ const ITEMS: Item[] = [
     label: 'Groups and templates…',
     providers: GROUP_CLOUDS,
     where: 'AWS and Google',
-    run: browse,
+    run: browseGroups,
   },
   {
     icon: Disc3,
@@ -100,16 +96,5 @@ export function MoreMenu({ provider }: { provider: string }): ReactNode {
         ))}
       </div>
     </>
-  );
-}
-
-async function browse(provider: string): Promise<void> {
-  const preset = (await requirePreset(provider)) && useClouds.getState().preset;
-  if (preset) await showTemplates(preset);
-}
-
-async function exportTerraform(provider: string): Promise<void> {
-  await saveAsFile('Export as Terraform', 'main.tf', (path, overwrite) =>
-    api.fleets.exportTerraform({ ...launchRequest(provider), path, overwrite }),
   );
 }

@@ -5,6 +5,8 @@ import { whereSchema } from '../../app/contract/fleets.ts';
 import type { TemplateDiff, Where } from '../../app/contract/fleets.ts';
 import type { Preset } from '../../app/contract/clouds.ts';
 import { plural } from '../../app/contract/wording.ts';
+import { requirePreset } from '../clouds/preset-dialog.tsx';
+import { useClouds } from '../clouds/store.ts';
 import { useAnswer } from '../clouds/use-answer.ts';
 import { api, info } from '../connection/api.ts';
 import { looseFiles } from '../document/store.ts';
@@ -21,7 +23,9 @@ import { attempt, toast } from '../ui/toasts.tsx';
 import { Notice } from '../ui/tone.tsx';
 import './fleets.css';
 
-export async function showTemplates(preset: Preset): Promise<void> {
+export async function browseGroups(provider: string): Promise<void> {
+  const preset = (await requirePreset(provider)) && useClouds.getState().preset;
+  if (!preset) return;
   const where = whereSchema.parse(preset);
   await ask((close) => <TemplatesDialog preset={preset} where={where} close={close} />);
 }

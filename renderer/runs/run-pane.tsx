@@ -96,7 +96,7 @@ function Run({ run }: { run: RunView }): ReactNode {
         )}
         {run.provider && (
           <small className="provider-state" title="What the provider says. It never decides the verdict.">
-            {run.provider}: {run.isDestroyed ? 'destroyed' : (run.providerState ?? 'no word yet')}
+            {run.provider}: {providersWord(run)}
           </small>
         )}
       </div>
@@ -133,6 +133,12 @@ function Run({ run }: { run: RunView }): ReactNode {
       </div>
     </>
   );
+}
+
+function providersWord({ isDestroyed, host, providerState }: RunView): string {
+  if (!isDestroyed) return providerState ?? 'no word yet';
+  // A create that was refused made no instance to destroy.
+  return host === null && providerState === null ? 'nothing is left' : 'destroyed';
 }
 
 async function copySshCommand(id: string): Promise<void> {

@@ -3,7 +3,7 @@ import type { CommandId } from '../../app/contract/commands.ts';
 import { BAKING_PROVIDERS, CLOUD_IDS, GROUP_CLOUDS } from '../../app/contract/launch-terms.ts';
 import type { RunView } from '../../app/contract/views.ts';
 import { showAccounts } from '../clouds/accounts-dialog.tsx';
-import { editPreset, requirePreset } from '../clouds/preset-dialog.tsx';
+import { editPreset } from '../clouds/preset-dialog.tsx';
 import { formOf, useClouds } from '../clouds/store.ts';
 import { showSweep } from '../clouds/sweep-dialog.tsx';
 import { api } from '../connection/api.ts';
@@ -11,13 +11,13 @@ import { remember, usePreferences } from '../connection/preferences.ts';
 import { useSettings } from '../document/store.ts';
 import { decodeIntoEditor } from '../files/decode.tsx';
 import { pickAndOpen } from '../files/open.tsx';
-import { saveAsFile } from '../files/save-as-file.ts';
 import { save, saveAs, saveAsProject } from '../files/save.ts';
 import { newDocument } from '../files/templates.tsx';
+import { exportTerraform } from '../fleets/export-terraform.ts';
 import { askToBake, launchSeveral } from '../fleets/fleet-dialogs.tsx';
-import { showTemplates } from '../fleets/templates-dialog.tsx';
+import { browseGroups } from '../fleets/templates-dialog.tsx';
 import { showDoctor } from '../launch/doctor-dialog.tsx';
-import { launch, launchRequest } from '../launch/launch.ts';
+import { launch } from '../launch/launch.ts';
 import { OptionsDialog } from '../launch/options-dialog.tsx';
 import { chooseLesson } from '../lessons/lessons-dialog.tsx';
 import { recentEntries } from '../palette/entries.ts';
@@ -135,16 +135,5 @@ export function currentActions(): Record<Exclude<CommandId, 'palette'>, Action> 
 /** Unlike the run's own button, a menu does not show which run is meant. */
 async function askToDestroy({ id, name }: RunView): Promise<void> {
   const text = 'Its instances and their disks are gone for good. The recording stays.';
-  if (await confirm(`Destroy ${name}?`, text, 'Destroy')) await destroyInstance(id);
-}
-
-async function browseGroups(provider: string): Promise<void> {
-  const preset = (await requirePreset(provider)) && useClouds.getState().preset;
-  if (preset) await showTemplates(preset);
-}
-
-async function exportTerraform(provider: string): Promise<void> {
-  await saveAsFile('Export as Terraform', 'main.tf', (path, overwrite) =>
-    api.fleets.exportTerraform({ ...launchRequest(provider), path, overwrite }),
-  );
+  if (await confirm(`Destroy ${name}?`, text, 'Destroy', { destroys: true })) await destroyInstance(id);
 }

@@ -18,7 +18,7 @@ export function editFocused(action: 'undo' | 'redo' | 'selectAll'): void {
 }
 
 // The table of commands has these, under labels of its own.
-const IN_TABLE = /^actions\.find$|\.(?:startFindReplaceAction|gotoLine|quickCommand)$/;
+const IN_TABLE = /^actions\.find$|\.(?:startFindReplaceAction|gotoLine)$/;
 
 /** Monaco's own actions, whose palette ours takes the place of. */
 export function editorEntries(): Entry[] {

@@ -12,6 +12,7 @@ import { save } from '../files/save.ts';
 import { usePresenter } from '../presenter/store.ts';
 import { useRuns } from '../runs/store.ts';
 import { isDialogOpen } from '../ui/dialog.tsx';
+import { listenForPaneKey } from '../ui/focus.ts';
 import { attempt } from '../ui/toasts.tsx';
 import { currentActions } from './actions.tsx';
 import { runCommand } from './commands.ts';
@@ -22,6 +23,7 @@ let opening: Promise<void> = Promise.resolve();
 
 export function joinHost(): void {
   listenForShortcuts(runCommand);
+  listenForPaneKey();
   desktop?.onRequest((request) => attempt(answer(request)));
   // A click on a notification calls this, and Electron's own does not raise the window.
   if (desktop) window.focus = () => attempt(api.window.reveal());

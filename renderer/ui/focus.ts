@@ -6,7 +6,7 @@ export const PANE_KEY = 'F6';
 const PANES = 'aside.pane, section.pane';
 
 /** Tab indents in the editor and completes in a shell, so another key has to lead out of them. */
-export function listenForPaneKey(): () => void {
+export function listenForPaneKey(): void {
   const onKey = (event: KeyboardEvent): void => {
     if (event.key !== PANE_KEY || document.querySelector(':modal')) return;
     event.preventDefault();
@@ -19,7 +19,6 @@ export function listenForPaneKey(): () => void {
     if (pane) focusPane(pane);
   };
   window.addEventListener('keydown', onKey, { capture: true });
-  return () => window.removeEventListener('keydown', onKey, { capture: true });
 }
 
 /** The pane itself, so that its name is read out and Tab goes on from its start. */
