@@ -1,5 +1,6 @@
 // Each kind of write that replaces something, against each way in which a write can fail.
-import { writeFileSync } from 'node:fs';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { TestContext } from 'vitest';
@@ -7,7 +8,7 @@ import { settingsSchema } from '../../app/contract/documents.ts';
 import { generateKeyPair } from '../../main/ssh/keys.ts';
 import { knownHostsPolicy } from '../../main/ssh/known-hosts.ts';
 import { pointAt } from '../clouds/desk.ts';
-import { Desk } from '../support/cli.ts';
+import { CLI, Desk } from '../support/cli.ts';
 import { ageAll, filesIn, inWindow, killedAt } from './rig.ts';
 import { SmallDisk } from './small-disk.ts';
 
@@ -115,6 +116,19 @@ const WRITES: Record<string, Write> = {
         await api.share.save({ id, format: 'recording', isRedacted: false, path, overwrite: true });
       }),
   },
+  'an export to Terraform': {
+    files: { 'work/main.tf': 'an older export' },
+    act: (desk, path) => {
+      const flags = ['--format=terraform', '--provider=google', '--region=a-b1-c', '--size=s', '--image=i'];
+      return cli(
+        'export',
+        'project',
+        desk.write('a.yaml', PROJECT.files[0]?.bytes ?? ''),
+        ...flags,
+        `--out=${path}`,
+      )(desk);
+    },
+  },
   'a saved log': {
     files: { 'work/output.log': 'an older log' },
     isStreamed: true,
@@ -199,4 +213,18 @@ test('a window opens on a read-only folder whose draft is damaged', async (conte
     draft: null,
     problem: expect.stringContaining(`${path} is damaged`),
   });
+});
+
+test('a result that is redirected to a full disk is not cut short in silence', async (context) => {
+  const { desk, disk, path } = await setUp({ files: { 'work/out': '' } }, context);
+  disk.fill(1);
+  const out = openSync(path, 'w');
+  const { status, stderr } = spawnSync(process.execPath, [CLI, 'decode', desk.write('long', LONG)], {
+    stdio: ['ignore', out, 'pipe'],
+  });
+  closeSync(out);
+  expect([status, String(stderr)]).toEqual([
+    70,
+    expect.stringContaining('Cannot write standard output: the disk is full.'),
+  ]);
 });

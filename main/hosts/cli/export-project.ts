@@ -1,9 +1,9 @@
-import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { CLOUD_IDS } from '../../../app/contract/launch-terms.ts';
 import { exportTerraform } from '../../../app/export/terraform.ts';
 import { toText } from '../../../app/userdata/bytes.ts';
-import { findHome } from '../../store/home.ts';
+import { PRIVATE_FILE, findHome } from '../../store/home.ts';
+import { replaceFile } from '../../store/replace-file.ts';
 import { usage } from './failure.ts';
 import { readRequest } from './launch-request.ts';
 import type { LaunchFlags } from './launch-request.ts';
@@ -22,7 +22,7 @@ export async function run(paths: string[], flags: LaunchFlags & { out?: string }
   });
   const bytes = main?.bytes ?? new Uint8Array();
   // It holds the user-data, and so whatever secrets that has.
-  if (flags.out) await writeFile(flags.out, bytes, { mode: 0o600 });
+  if (flags.out) await replaceFile(flags.out, bytes, PRIVATE_FILE);
   if (flags.json) printJson({ format: 'terraform', provider, content: toText(bytes) });
   else if (flags.out) say('', `Wrote ${flags.out}.`);
   else printBytes(bytes);

@@ -1,4 +1,6 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { stripVTControlCharacters, styleText } from 'node:util';
+import { cannot } from '../../store/system-errors.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -29,12 +31,12 @@ export function say(lead: string, text = ''): void {
 
 /** A line of the result. `lead` is written as it is, so it may be painted. */
 export function print(lead: string, text = ''): void {
-  process.stdout.write(`${lead}${printable(text)}\n`);
+  writeResult(`${lead}${printable(text)}\n`);
 }
 
 /** Exact bytes for a pipe or a file, and harmless text for a terminal. */
 export function printBytes(bytes: Uint8Array): void {
-  process.stdout.write(process.stdout.isTTY ? printable(Buffer.from(bytes).toString()) : bytes);
+  writeResult(process.stdout.isTTY ? printable(Buffer.from(bytes).toString()) : bytes);
 }
 
 export function printJson(document: unknown): void {
@@ -43,7 +45,7 @@ export function printJson(document: unknown): void {
     /[\u007f-\u009f]/g,
     (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
   );
-  process.stdout.write(`${text}\n`);
+  writeResult(`${text}\n`);
 }
 
 export function indented(text: string, indent: string): string {
@@ -65,4 +67,15 @@ export function printTable(rows: string[][]): void {
         .join('  ')
         .trimEnd(),
     );
+}
+
+/** To a file, Node's stream writes what fits and says nothing of the rest. */
+function writeResult(content: string | Uint8Array): void {
+  const { fd } = process.stdout;
+  if (!fstatSync(fd).isFile()) return void process.stdout.write(content);
+  try {
+    writeFileSync(fd, content);
+  } catch (error) {
+    process.stdout.emit('error', cannot('write', 'standard output', error));
+  }
 }
