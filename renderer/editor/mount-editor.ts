@@ -28,6 +28,8 @@ const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
   padding: { top: 8 },
   placeholder: 'Start with #cloud-config or #!/bin/bash, or drop a file here.',
   quickSuggestions: { other: true, strings: true, comments: false },
+  // Completion parses the whole text, so it waits for a pause rather than compete with the preview.
+  quickSuggestionsDelay: 150,
   // Enter is for new lines. In YAML it would otherwise keep accepting suggestions that nobody asked for.
   acceptSuggestionOnEnter: 'off',
   scrollbar: { horizontalScrollbarSize: 8, verticalScrollbarSize: 10, useShadows: false },

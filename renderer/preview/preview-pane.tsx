@@ -22,11 +22,20 @@ const VIEWS = [
 ] as const;
 
 export function PreviewPane(): ReactNode {
-  const { view, preview } = usePreview();
-  const { wire, guest, clouds, failure } = preview;
   return (
     <section className="pane preview" aria-label="Preview">
       <LaunchBar />
+      <Preview />
+    </section>
+  );
+}
+
+/** Apart from the launch bar, because it is drawn again at each keystroke. */
+function Preview(): ReactNode {
+  const { view, preview } = usePreview();
+  const { wire, guest, clouds, failure } = preview;
+  return (
+    <>
       <div className="stack encoding">
         {wire && <Encoding wire={wire} />}
         {failure && <Notice tone="bad">{failure}</Notice>}
@@ -52,7 +61,7 @@ export function PreviewPane(): ReactNode {
         {view === 'guest' && guest && <GuestView guest={guest} />}
         {view === 'clouds' && clouds && <CloudsView clouds={clouds} />}
       </div>
-    </section>
+    </>
   );
 }
 

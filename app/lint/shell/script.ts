@@ -1,12 +1,12 @@
-import { parse } from 'unbash';
 import { child, itemsOf, lineInScalar, pythonString } from '../../cloud-config/yaml-nodes.ts';
 import type { YamlNode } from '../../cloud-config/yaml-nodes.ts';
 import type { Details, Report } from '../report.ts';
 import type { RuleId } from '../rules.ts';
 import type { Config, Scope } from '../scope.ts';
 import { lineFinder } from '../text.ts';
-import { TOP_LEVEL, changed, flatten, toCall } from './calls.ts';
+import { TOP_LEVEL, changed } from './calls.ts';
 import type { Call, Surroundings, Visit } from './calls.ts';
+import { parseOrRecall } from './parse-cache.ts';
 
 /** When cloud-init runs a script. `never` is a written file that is left for something else to run. */
 export type Stage = 'boothook' | 'bootcmd' | 'runcmd' | 'script' | 'per-boot' | 'never';
@@ -50,12 +50,7 @@ export function parseScript(source: ScriptSource, around: Surroundings = TOP_LEV
     );
     return [];
   }
-  const visits = flatten(parse(source.text), around);
-  const calls: Call[] = [];
-  for (const visit of visits) {
-    const call = visit.type === 'Command' && toCall(visit.node, visit.around);
-    if (call) calls.push(call);
-  }
+  const { visits, calls } = parseOrRecall(source.text, around);
   const lineAt = lineFinder(source.text);
   const script: Script = {
     scope: source.scope,

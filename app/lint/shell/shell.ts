@@ -6,6 +6,7 @@ import type { WrittenFile } from '../written-files.ts';
 import { checkBashisms } from './bashisms.ts';
 import { changed, operandsOf } from './calls.ts';
 import type { Call } from './calls.ts';
+import { beginParsing } from './parse-cache.ts';
 import { checkPrompts } from './prompts.ts';
 import { joinCommands, parseScript, shellOf } from './script.ts';
 import type { Script, ScriptSource, Stage } from './script.ts';
@@ -23,6 +24,7 @@ const LARGEST_WRITTEN_SCRIPT = 512 * 1024;
 
 /** Finds and checks shell wherever it sits. Gives the scripts that parse, for the rules about the whole boot. */
 export function checkShell(scopes: Scope[], configs: Config[], files: WrittenFile[]): Script[] {
+  beginParsing();
   const scripts = [
     ...configs.flatMap((config) => [joinCommands(config, 'bootcmd'), joinCommands(config, 'runcmd')]),
     ...scopes.flatMap((scope) => partSource(scope) ?? []),
