@@ -31,8 +31,14 @@ export async function replaceFiles(files: readonly NewFile[]): Promise<void> {
     await writeFile(temporary, bytes);
     await replaceFiles(files.slice(0, -1));
   };
-  // oxlint-disable-next-line typescript/no-misused-promises -- It is awaited, which the library's types leave out.
-  await writeFileAtomic(path, '', { ...options, tmpfileCreated: fill }).catch((error: unknown) => {
+  // A device or a pipe, such as /dev/null, is written to. A rename would put a file in its place.
+  const found = await stat(path).catch(() => null);
+  const writing =
+    found && !found.isFile() && !found.isDirectory()
+      ? fill(path)
+      : // oxlint-disable-next-line typescript/no-misused-promises -- It is awaited, which the library's types leave out.
+        writeFileAtomic(path, '', { ...options, tmpfileCreated: fill });
+  await writing.catch((error: unknown) => {
     throw cannot('write', path, error);
   });
 }
