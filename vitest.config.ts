@@ -10,7 +10,7 @@ const WITH_GUESTS = {
 
 // These take the longest. CI runs them after `npm test`, which is kept under 15 minutes on 2 cores.
 const LONG = [
-  'e2e/guests/{corpus,lessons}.test.ts',
+  'e2e/guests/{corpus,lessons,official-validator,packaging,templates}.test.ts',
   'e2e/clouds/booted/{crash,groups,guests,startup-script}.test.ts',
   'e2e/{hardening,install}/*.test.ts',
 ];

@@ -1,6 +1,6 @@
 // Each way of installing with npm, into a prefix of its own, from which nothing leads back to the checkout.
 import { once } from 'node:events';
-import { cpSync, existsSync, readdirSync, realpathSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -8,11 +8,11 @@ import { createORPCClient } from '@orpc/client';
 import { RPCLink } from '@orpc/client/websocket';
 import type { ContractRouterClient } from '@orpc/contract';
 import { execa } from 'execa';
-import { fromStoredBytes, toStoredBytes } from '../../app/run/stored-files.ts';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import type { contract } from '../../app/contract/api.ts';
 import { bytesSerializer } from '../../app/contract/bytes-serializer.ts';
+import { fromStoredBytes, toStoredBytes } from '../../app/run/stored-files.ts';
 import { Desk } from '../support/cli.ts';
 import { hostEnv } from '../support/web-host.ts';
 import { filesIn, strangersAmong } from './shipped-files.ts';
@@ -41,17 +41,15 @@ async function packTarball({ folder }: Desk) {
   return [join(folder, readdirSync(folder).find((name) => name.endsWith('.tgz')) ?? '')];
 }
 
-/** Of the files as they are now, so that it needs no branch here, and sees what is not committed yet. */
+/** Of the files as they are now, so that it needs no repository here, and sees what is not committed yet. */
 async function makeRepository({ folder }: Desk) {
-  const cwd = join(folder, 'repository');
-  const { stdout } = await shell({ cwd: ROOT })`git ls-files -z --cached --others --exclude-standard`;
-  for (const name of stdout.split('\0').filter((file) => file && existsSync(join(ROOT, file))))
-    cpSync(join(ROOT, name), join(cwd, name));
-  const git = shell({ cwd, env: { GIT_CONFIG_GLOBAL: '/dev/null' } });
-  await git`git init`;
+  const repository = join(folder, 'repository.git');
+  await shell('git', ['init', '--bare', repository]);
+  const env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_DIR: repository, GIT_WORK_TREE: ROOT };
+  const git = shell({ cwd: ROOT, env });
   await git`git add --all`;
   await git`git -c user.name=test -c user.email=test@example.invalid commit --message=Test`;
-  return ['--install-links', `git+${pathToFileURL(cwd).href}`];
+  return ['--install-links', `git+${pathToFileURL(repository).href}`];
 }
 
 async function connect(url: string): Promise<ContractRouterClient<typeof contract>> {
