@@ -57,7 +57,7 @@ test('a finding is marked on its line, and its fix can be applied and undone', a
   await expect(app.problems).toContainText('No problems');
 });
 
-test('keys are completed and explained', async ({ app }) => {
+test('keys and values are completed and explained', async ({ app }) => {
   await app.write('#cloud-config\nruncmd: [ls]\n');
   await app.editor.getByText('runcmd').hover();
   await expect(app.page.locator('.monaco-hover:not(.hidden)').first()).toContainText('Module: runcmd');
@@ -66,6 +66,10 @@ test('keys are completed and explained', async ({ app }) => {
   await expect(app.page.locator('.suggest-widget')).toContainText('package_upgrade');
   await app.page.keyboard.press('Tab');
   await expect(app.wire).toContainText('package_upgrade:');
+
+  await app.write('#cloud-config\npower_state:\n  mode:');
+  await app.page.keyboard.type(' reb');
+  await expect(app.page.locator('.suggest-widget.visible')).toContainText('reboot');
 });
 
 test('a draft survives a crash, settings included', async ({ app, desk }) => {

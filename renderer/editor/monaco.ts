@@ -1,26 +1,10 @@
-import { configureMonacoYaml } from 'monaco-yaml';
-import YamlWorker from 'monaco-yaml/yaml.worker.js?worker';
-import { info } from '../connection/api.ts';
 import { tokenColour } from '../ui/theme.ts';
 import { monaco } from './monaco-features.ts';
+import { offerYamlHints } from './yaml-hints.ts';
 
 export { monaco };
 
-/** monaco-yaml still expects Monaco to start its worker and to send it these two messages. */
-function createWebWorker({ createData }: { createData: unknown }): unknown {
-  const worker = new YamlWorker();
-  worker.postMessage('ignore');
-  worker.postMessage(createData);
-  return monaco.editor.createWebWorker({ worker });
-}
-
-configureMonacoYaml({ ...monaco, editor: { ...monaco.editor, createWebWorker } } as never, {
-  // Its own diagnostics misread YAML 1.1 and flood templates. They come from lint instead.
-  validate: false,
-  format: { enable: false },
-  yamlVersion: '1.1',
-  schemas: [{ uri: 'firstboot://schema/cloud-config', fileMatch: ['*'], schema: info.editorSchema }],
-});
+offerYamlHints();
 
 export function applyTheme(isDark: boolean): void {
   const [key, value, comment, text] = isDark
