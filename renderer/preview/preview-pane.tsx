@@ -23,7 +23,7 @@ const VIEWS = [
 
 export function PreviewPane(): ReactNode {
   return (
-    <section className="pane preview" aria-label="Preview">
+    <section className="pane contained preview" aria-label="Preview">
       <LaunchBar />
       <Preview />
     </section>

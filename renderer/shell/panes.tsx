@@ -30,7 +30,7 @@ export function Panes({ isEditorAlone }: { isEditorAlone: boolean }): ReactNode 
   return (
     <Group className="fill" {...sidebar.group}>
       <Panel {...sidebar.panel} minSize={200} maxSize={420} groupResizeBehavior="preserve-pixel-size">
-        <div className="pane" inert={!shown.sidebar}>
+        <div className="pane contained" inert={!shown.sidebar}>
           {!isEditorAlone && <Sidebar />}
         </div>
       </Panel>
@@ -51,7 +51,7 @@ export function Panes({ isEditorAlone }: { isEditorAlone: boolean }): ReactNode 
             </Panel>
             <Separator className="divider" aria-label="Resize the run" />
             <Panel {...run.panel} minSize={160}>
-              <div className="pane" inert={!shown.run}>
+              <div className="pane contained" inert={!shown.run}>
                 {!isEditorAlone && <RunPane />}
               </div>
             </Panel>
