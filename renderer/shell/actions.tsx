@@ -1,6 +1,5 @@
 // What each command of the contract's table does.
 import type { CommandId } from '../../app/contract/commands.ts';
-import { BAKING_PROVIDERS, CLOUD_IDS, GROUP_CLOUDS } from '../../app/contract/launch-terms.ts';
 import type { RunView } from '../../app/contract/views.ts';
 import { showAccounts } from '../clouds/accounts-dialog.tsx';
 import { editPreset } from '../clouds/preset-dialog.tsx';
@@ -13,9 +12,7 @@ import { decodeIntoEditor } from '../files/decode.tsx';
 import { pickAndOpen } from '../files/open.tsx';
 import { save, saveAs, saveAsProject } from '../files/save.ts';
 import { newDocument } from '../files/templates.tsx';
-import { exportTerraform } from '../fleets/export-terraform.ts';
-import { askToBake, launchSeveral } from '../fleets/fleet-dialogs.tsx';
-import { browseGroups } from '../fleets/templates-dialog.tsx';
+import { fleetActions } from '../fleets/actions.ts';
 import { showDoctor } from '../launch/doctor-dialog.tsx';
 import { launch } from '../launch/launch.ts';
 import { OptionsDialog } from '../launch/options-dialog.tsx';
@@ -30,13 +27,11 @@ import { askToExplain } from '../runs/explain-dialog.tsx';
 import { destroyInstance, useRuns } from '../runs/store.ts';
 import { askToCompare } from '../share/compare-dialog.tsx';
 import { askToShare } from '../share/share-dialog.tsx';
+import type { Action } from '../ui/action.ts';
 import { ask, confirm } from '../ui/dialog.tsx';
 import { showAbout } from './about.tsx';
 import { editFocused, focusEditor } from './editing.ts';
 import { resetPanes, togglePane } from './pane-store.ts';
-
-/** The work, or else what it needs. */
-export type Action = (() => unknown) | { needs: string };
 
 /** As things stand just now. */
 export function currentActions(): Record<Exclude<CommandId, 'palette'>, Action> {
@@ -44,8 +39,6 @@ export function currentActions(): Record<Exclude<CommandId, 'palette'>, Action> 
   const { run, runs } = useRuns.getState();
   const hasRecent = usePreferences.getState().recent.length > 0;
   const form = formOf(provider);
-  const on = (providers: readonly string[], needs: string, work: () => unknown): Action =>
-    providers.includes(provider) ? work : { needs };
   const withRun = (
     needs: string,
     isFit: (run: RunView) => boolean,
@@ -66,7 +59,6 @@ export function currentActions(): Record<Exclude<CommandId, 'palette'>, Action> 
     save,
     'save-as': saveAs,
     'save-as-project': saveAsProject,
-    'export-terraform': on(CLOUD_IDS, 'a cloud', () => exportTerraform(provider)),
 
     undo: () => editFocused('undo'),
     redo: () => editFocused('redo'),
@@ -87,10 +79,7 @@ export function currentActions(): Record<Exclude<CommandId, 'palette'>, Action> 
     launch: () => launch(),
     'try-in-sandbox': () => launch('sandbox'),
     'launch-options': () => ask((close) => <OptionsDialog close={close} />),
-    'launch-several': on(['sandbox', ...CLOUD_IDS], 'the sandbox or a cloud', () =>
-      launchSeveral(provider, false),
-    ),
-    bake: on(BAKING_PROVIDERS, 'the sandbox or Google', () => askToBake(provider)),
+    ...fleetActions(provider),
     stop: withRun(
       'a run that is being watched',
       ({ isOurs, fleet, phase }) => isOurs && !fleet && phase === 'watching',
@@ -122,8 +111,6 @@ export function currentActions(): Record<Exclude<CommandId, 'palette'>, Action> 
 
     accounts: inPrivate(showAccounts),
     preset: inPrivate(form ? () => editPreset(form, useClouds.getState().preset) : { needs: 'a cloud' }),
-    'create-group': on(GROUP_CLOUDS, 'AWS or Google', () => launchSeveral(provider, true)),
-    'browse-groups': on(GROUP_CLOUDS, 'AWS or Google', () => browseGroups(provider)),
     sweep: inPrivate(showSweep),
 
     lessons: () => chooseLesson('learn'),

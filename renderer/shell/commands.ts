@@ -4,8 +4,8 @@ import { usePreferences } from '../connection/preferences.ts';
 import { recentEntries, runEntries } from '../palette/entries.ts';
 import { showPalette } from '../palette/palette.tsx';
 import type { Entry } from '../palette/palette.tsx';
+import { perform } from '../ui/action.ts';
 import { isDialogOpen } from '../ui/dialog.tsx';
-import { attempt } from '../ui/toasts.tsx';
 import { currentActions } from './actions.tsx';
 import { editorEntries } from './editing.ts';
 import { shortcutOf } from './shortcuts.ts';
@@ -14,8 +14,7 @@ const WORK_IN_DIALOGS: CommandId[] = ['undo', 'redo', 'select-all'];
 
 export function runCommand(id: CommandId): void {
   if (isDialogOpen() && !WORK_IN_DIALOGS.includes(id)) return;
-  const action = id === 'palette' ? openPalette : currentActions()[id];
-  if (typeof action === 'function') attempt(Promise.resolve(action()));
+  perform(id === 'palette' ? openPalette : currentActions()[id]);
 }
 
 function openPalette(): Promise<void> {
