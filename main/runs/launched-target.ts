@@ -1,11 +1,10 @@
-import { readFile } from 'node:fs/promises';
 import ssh2 from 'ssh2';
 import { FirstbootError, refused } from '../../app/errors.ts';
 import { isLoopback } from '../cloud/pace.ts';
 import { findProvider } from '../providers/registry.ts';
 import type { SshTarget } from '../ssh/connection.ts';
 import { pinnedHostKey } from '../ssh/pinned-key.ts';
-import { ifMissing, unreadable } from '../store/json-file.ts';
+import { readStoredBytes } from '../store/json-file.ts';
 import { launchKeyPath } from '../store/ledger.ts';
 import type { Ledger } from '../store/ledger.ts';
 import { hostKeyOf } from './own-instance.ts';
@@ -37,11 +36,7 @@ export async function launchedTarget(ledger: Ledger, member?: GroupMember): Prom
 /** With a key that is no key, the guest would be blamed for refusing the login. */
 async function readLaunchKey({ home, entry }: Ledger): Promise<Buffer> {
   const path = launchKeyPath(home, entry.id);
-  const key = await readFile(path)
-    .catch(ifMissing(null))
-    .catch((error: unknown) => {
-      throw unreadable(path, error);
-    });
+  const key = await readStoredBytes(path);
   if (key && !(ssh2.utils.parseKey(key) instanceof Error)) return key;
   throw refused(
     'damaged-file',

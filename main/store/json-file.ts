@@ -40,16 +40,21 @@ export function parseStored<Output>(
   return parsed.data;
 }
 
+/** Null if there is no such file. */
+export function readStoredBytes(path: string): Promise<Buffer | null> {
+  return readFile(path)
+    .catch(ifMissing(null))
+    .catch((error: unknown) => {
+      throw unreadable(path, error);
+    });
+}
+
 export async function readStored<Output>(
   path: string,
   schema: z.ZodType<Output>,
   version: number,
 ): Promise<Output | null> {
-  const bytes = await readFile(path)
-    .catch(ifMissing(null))
-    .catch((error: unknown) => {
-      throw unreadable(path, error);
-    });
+  const bytes = await readStoredBytes(path);
   // TextDecoder drops the byte order mark that an editor may have added.
   return bytes && parseStored(new TextDecoder().decode(bytes), path, schema, version);
 }
