@@ -14,7 +14,6 @@ import type { LedgerEntry } from '../store/ledger.ts';
 import { Recording } from '../store/recording.ts';
 import { codeOf, explain, reworded } from '../store/system-errors.ts';
 import { recordingPath, takeOver } from './active-run.ts';
-import { addNote, announceWait } from './watch-context.ts';
 
 // A destroy is mostly waiting, and each one polls an API that has a rate limit.
 export const DESTROYS_AT_ONCE = 4;
@@ -90,24 +89,18 @@ async function destroyInstance(
   const instance = await (await findProvider(ledger.entry.provider)).open(ledger);
   const kept = await instance.destroy((message) => {
     if (onProgress) onProgress(message);
-    else tryToRecord(recording, (into) => announceWait(into, 'destroy', message));
+    else if (recording?.state.wait?.hint !== message)
+      recording?.appendIfAble({ type: 'waiting', name: 'destroy', hint: message });
   });
   const { id } = ledger.entry;
   await removeLedgerEntry(ledger.home, id).catch((error: unknown) => {
     const message = `${id} is destroyed, but stays in the list until a destroy can remove its files. ${explain(error)}`;
     throw reworded(error, [message, ...kept].join('\n'));
   });
-  if (kept.length > 0) tryToRecord(recording, (into) => addNote(into, 'resource-kept', kept.join(' ')));
+  if (kept.length > 0)
+    recording?.appendIfAble({ type: 'note', code: 'resource-kept', message: kept.join(' ') });
   recording?.appendIfAble({ type: 'destroyed' });
   return kept;
-}
-
-function tryToRecord(recording: Recording | null, write: (into: Recording) => void): void {
-  try {
-    if (recording) write(recording);
-  } catch {
-    // The ledger, not the recording, says whether the instance exists.
-  }
 }
 
 async function rebuildEntry(id: string, recording: Recording | null): Promise<LedgerEntry | null> {
