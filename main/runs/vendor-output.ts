@@ -7,6 +7,8 @@ import type { Recording } from '../store/recording.ts';
 import { filesOfRun } from './run-files.ts';
 
 const MAX_READ_BYTES = 1024 * 1024;
+// Each line of the output may be looked for in them.
+const MAX_SCRIPT_BYTES = 64 * 1024;
 const MAX_OUTPUT_BYTES = 8 * 1024 * 1024;
 // A shorter line, such as "done", may stand in any script by chance.
 const MIN_QUOTED_LENGTH = 8;
@@ -34,7 +36,7 @@ export async function markVendorOutput(shell: GuestShell, recording: Recording):
     journalctl --no-pager --quiet --all --output=cat --since=@${since} --until=@${until} \\
       _SYSTEMD_UNIT=cloud-final.service _SYSTEMD_UNIT=cloud-init-main.service | head -c ${MAX_READ_BYTES}`);
   const scripts = await shell.text(
-    `cat /var/lib/cloud/instance/scripts/vendor/* 2>/dev/null | head -c ${MAX_READ_BYTES}`,
+    `cat /var/lib/cloud/instance/scripts/vendor/* 2>/dev/null | head -c ${MAX_SCRIPT_BYTES}`,
   );
   const isQuotedByVendorAlone = (line: string): boolean =>
     line.length >= MIN_QUOTED_LENGTH &&
