@@ -51,6 +51,7 @@ const attachSchema = z.object({
 export const contract = {
   ...teachContract,
   info: oc.output(type<AppInfo>()),
+  editorSchema: oc.output(type<object>()),
   doctor: oc.output(type<DoctorCheck[]>()),
   preview: oc.input(previewRequestSchema).output(type<Preview>()),
   decode: oc.input(namedBytesSchema).output(type<DecodedView>()),

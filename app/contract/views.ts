@@ -57,7 +57,6 @@ export interface AppInfo {
   carriers: Record<CarrierId, Carrier>;
   targets: { id: TargetId; label: string }[];
   templates: readonly Template[];
-  editorSchema: object;
   hasNativeDialogs: boolean;
   preferences: Preferences;
 }

@@ -22,7 +22,8 @@ export interface Caller {
 }
 
 // These start no other program, so the editor is there before the login shell has answered.
-const SELF_CONTAINED = /^(?:info|preview|decode|(?:window|draft|files|presets|presenter)\.\w+|runs\.list)$/;
+const SELF_CONTAINED =
+  /^(?:info|editorSchema|preview|decode|(?:window|draft|files|presets|presenter)\.\w+|runs\.list)$/;
 
 /** What every call of the contract is built from. */
 export const api = implement(contract)

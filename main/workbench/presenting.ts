@@ -9,7 +9,7 @@ export const presenters = new WeakMap<AbortSignal, Presenter>();
 // The window saves or sends back what these give, so stars would end up in a file or a launch.
 // It keeps them out of sight itself.
 const UNMASKED =
-  /^(?:info|decode|(?:draft|files|accounts|presets|presenter|lessons|terminal)\.\w+|runs\.(?:files|sshCommand)|clouds\.(?:catalog|strays)|fleets\.(?:bakedImages|browse))$/;
+  /^(?:info|editorSchema|decode|(?:draft|files|accounts|presets|presenter|lessons|terminal)\.\w+|runs\.(?:files|sshCommand)|clouds\.(?:catalog|strays)|fleets\.(?:bakedImages|browse))$/;
 
 interface Call {
   path: readonly string[];

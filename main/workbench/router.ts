@@ -135,10 +135,10 @@ export const router = api.router({
     carriers: CARRIERS,
     targets: TARGET_IDS.map((id) => ({ id, label: TARGETS[id].label })),
     templates: TEMPLATES,
-    editorSchema: editorSchema(),
     hasNativeDialogs: context.native !== undefined,
     preferences: await context.workbench.preferences.read(),
   })),
+  editorSchema: api.editorSchema.handler(() => editorSchema()),
   doctor: api.doctor.handler(() => examineSandbox()),
   preview: api.preview.handler(({ input, context }) =>
     context.previews.run('preview', input, context.signal),

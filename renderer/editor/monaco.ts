@@ -1,10 +1,7 @@
 import { tokenColour } from '../ui/theme.ts';
 import { monaco } from './monaco-features.ts';
-import { offerYamlHints } from './yaml-hints.ts';
 
 export { monaco };
-
-offerYamlHints();
 
 export function applyTheme(isDark: boolean): void {
   const [key, value, comment, text] = isDark

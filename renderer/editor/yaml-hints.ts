@@ -1,11 +1,12 @@
 // Completion and hover for cloud-config, from monaco-yaml.
 import { configureMonacoYaml } from 'monaco-yaml';
 import YamlWorker from 'monaco-yaml/yaml.worker.js?worker';
-import { info } from '../connection/api.ts';
+import { api } from '../connection/api.ts';
 import { isInFreeText } from './free-text.ts';
 import { monaco } from './monaco-features.ts';
 
-export function offerYamlHints(): void {
+export async function offerYamlHints(): Promise<void> {
+  const schema = await api.editorSchema();
   const adapted = {
     ...monaco,
     editor: { ...monaco.editor, createWebWorker },
@@ -16,7 +17,7 @@ export function offerYamlHints(): void {
     validate: false,
     format: { enable: false },
     yamlVersion: '1.1',
-    schemas: [{ uri: 'firstboot://schema/cloud-config', fileMatch: ['*'], schema: info.editorSchema }],
+    schemas: [{ uri: 'firstboot://schema/cloud-config', fileMatch: ['*'], schema }],
   });
 }
 

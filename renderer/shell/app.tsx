@@ -6,6 +6,7 @@ import { followPresets } from '../clouds/store.ts';
 import { useConnection } from '../connection/api.ts';
 import { followDisk } from '../document/disk.ts';
 import { restoreDraft } from '../document/draft.ts';
+import { offerYamlHints } from '../editor/yaml-hints.ts';
 import { DropTarget } from '../files/drop.tsx';
 import { followRecent } from '../files/recent.ts';
 import { followBakedImages } from '../launch/sandbox-images.ts';
@@ -16,7 +17,7 @@ import { followDocument } from '../preview/store.ts';
 import { announceEndedRuns } from '../runs/notify.ts';
 import { followRunList } from '../runs/store.ts';
 import { Dialogs } from '../ui/dialog.tsx';
-import { Toasts } from '../ui/toasts.tsx';
+import { Toasts, attempt } from '../ui/toasts.tsx';
 import { Notice } from '../ui/tone.tsx';
 import { joinHost } from './host.ts';
 import { Panes } from './panes.tsx';
@@ -39,6 +40,7 @@ function followEverything(): void {
   followRecent();
   followDisk();
   joinHost();
+  attempt(offerYamlHints());
 }
 
 function App(): ReactNode {
