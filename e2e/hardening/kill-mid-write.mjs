@@ -2,6 +2,7 @@
 // disk and the process gets SIGKILL. A signal from outside would hardly ever land there.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
+import { buffer } from 'node:stream/consumers';
 
 const pattern = new RegExp(process.env.KILL_PATH ?? '$^');
 let left = Number(process.env.KILL_COUNT ?? 1);
@@ -10,9 +11,11 @@ const { appendFileSync } = fs;
 function lethal(write) {
   return (path, data, options) => {
     if (!pattern.test(String(path)) || --left !== 0) return write(path, data, options);
-    const bytes = Buffer.from(data);
-    appendFileSync(path, bytes.subarray(0, bytes.length / 2), options);
-    return process.kill(process.pid, 'SIGKILL');
+    const dieHalfway = (bytes) => {
+      appendFileSync(path, bytes.subarray(0, bytes.length / 2), options);
+      process.kill(process.pid, 'SIGKILL');
+    };
+    return data[Symbol.asyncIterator] ? buffer(data).then(dieHalfway) : dieHalfway(Buffer.from(data));
   };
 }
 

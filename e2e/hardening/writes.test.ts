@@ -16,8 +16,6 @@ interface Write {
   /** On the small disk. The first is the one whose write fails. */
   files: Record<string, string>;
   act: (desk: Desk, path: string) => Promise<unknown>;
-  /** Its content comes as a stream, into which the test cannot cut. */
-  isStreamed?: boolean;
   /** Any of the files may be the first to fail. */
   isSeveral?: boolean;
 }
@@ -131,7 +129,6 @@ const WRITES: Record<string, Write> = {
   },
   'a saved log': {
     files: { 'work/output.log': 'an older log' },
-    isStreamed: true,
     act: (desk, path) =>
       inWindow(desk, async (api) => {
         const { id } = await api.runs.explain({ logs: [LOG] });
@@ -175,7 +172,6 @@ describe.concurrent.each(Object.entries(WRITES))('%s', (_name, write) => {
     expect(filesIn(folder)).not.toEqual(before);
   });
 
-  if (write.isStreamed) return;
   test('kill -9 in the middle loses nothing, and the next try works', async (context) => {
     const { desk, folder, path } = await setUp(write, context, false);
     const before = filesIn(folder);
