@@ -125,6 +125,7 @@ test('files, tools and bad news', async ({ app, desk, fake, stop }) => {
     await app.button('Check the sandbox').click();
     await stop('tools-doctor-loading', 'Checking this machine');
   });
+  await expect(page.getByText('Checking this machine')).toBeHidden();
   await stop('tools-doctor', page.getByRole('dialog').getByText(/Podman/));
   await dismiss();
   await app.button('Watch a host').click();
